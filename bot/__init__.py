@@ -1,0 +1,1 @@
+"""What people and programs touch: the command line, Slack, HTTP and the playground."""
