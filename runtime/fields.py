@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Annotated, Any
 
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError
-from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from jsonschema.validators import validator_for
 from pydantic import BeforeValidator
@@ -86,9 +85,7 @@ def _validator(text: str) -> Validator:
         dialect.check_schema(schema)
     except SchemaError as error:
         at = ".".join(map(str, error.path))
-        raise Invalid(
-            {"": f"invalid JSON Schema{f' at `{at}`' if at else ''}: {_brief(best_match([error]))}"}
-        ) from None
+        raise Invalid({"": f"invalid JSON Schema{f' at `{at}`' if at else ''}: {_brief(error)}"}) from None
     # An empty registry fetches nothing.
     return dialect(schema, registry=Registry(), format_checker=_FORMATS)
 
@@ -113,6 +110,6 @@ def _causes(error: ValidationError) -> dict[str, str]:
     return {field: _brief(error) + (f" (at {'.'.join([field, *inside])})" if inside else "")}
 
 
-def _brief(error: ValidationError) -> str:
+def _brief(error: ValidationError | SchemaError) -> str:
     shown = repr(error.instance)
     return error.message.replace(shown, shown[:_LONGEST_VALUE] + "…") if len(shown) > _LONGEST_VALUE else error.message

@@ -280,10 +280,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
         del filters["random"]
         self.filters = {name: _guarded(name, filters[name], formats=name != "tojson") for name in filters}
         self.filters |= {"<authored>": Authored, "<concat>": _join, "<each>": _each, "<method>": _method}
-        self.tests = {name: _guarded(name, test, formats=False) for name, test in self.tests.items()}
+        tests: dict[str, Any] = self.tests
+        self.tests = {name: _guarded(name, tests[name], formats=False) for name in tests}
 
     @staticmethod
-    def concat(pieces: Iterable[str]) -> str:  # type: ignore[override]
+    def concat(pieces: Iterable[str]) -> str:
         return "".join(bounded(pieces))
 
     def getattr(self, obj: Any, attribute: str) -> Any:

@@ -149,7 +149,7 @@ def _rewritten(tree: nodes.Template) -> nodes.Template:
 
 
 def _compile(tree: nodes.Template) -> Template:
-    if tree.find((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)):
+    if any(tree.find(kind) for kind in (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)):
         raise TemplateError("broken template: it cannot include, import or extend another")
     # Inside an `if`, Jinja would put these off until the branch is taken.
     for kind, node_type, known in (("filter", nodes.Filter, _SANDBOX.filters), ("test", nodes.Test, _SANDBOX.tests)):

@@ -1,5 +1,8 @@
 """agents/NAME.yaml and functions/NAME.yaml. A run stores its definition, so both survive a trip through JSON."""
 
+# pydantic copies a default for each instance.
+# ruff: noqa: RUF012
+
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Any

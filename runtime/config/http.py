@@ -1,5 +1,8 @@
 """An HTTP step's request. The author chooses where it goes; data fills only its path, query and body."""
 
+# pydantic copies a default for each instance.
+# ruff: noqa: RUF012
+
 import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy

@@ -1,5 +1,8 @@
 """What a person is asked: a question's options, and the approval of a call that a model chose."""
 
+# pydantic copies a default for each instance.
+# ruff: noqa: RUF012
+
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator

@@ -10,14 +10,18 @@ BLANK = "[secret]"
 
 _SHORTEST = 8
 """A shorter value would also blank ordinary words and numbers."""
-_CREDENTIAL = re.compile(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)$|^AWS_BEARER_TOKEN")
+
+
+def is_credential(name: object) -> bool:
+    """Whether a variable, setting or header is named like one that holds a key or a token."""
+    return bool(re.search(r"(?i)(^|[_-])((api)?key|token|secret|password|authorization)$|bearer_token", str(name)))
 
 
 class Secrets:
     def __init__(self, env: Mapping[str, str] | None = None, hidden: Iterable[str] = ()) -> None:
         """Hides `hidden`, and each variable that is named like a key or a token: SDKs read those unasked."""
         self._env = dict(env or {})
-        values = {*hidden, *(value for name, value in self._env.items() if _CREDENTIAL.search(name))}
+        values = {*hidden, *(value for name, value in self._env.items() if is_credential(name))}
         forms = {form for value in values for form in _forms(value.strip())}
         # Longest first, so that a secret which holds another is blanked whole.
         self._pattern = re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True)))) if forms else None

@@ -1,5 +1,8 @@
 """settings.yaml: the database, Slack, the HTTP server, model profiles and MCP servers."""
 
+# pydantic copies a default for each instance.
+# ruff: noqa: RUF012
+
 import re
 from difflib import get_close_matches
 from typing import Annotated, Literal, Self

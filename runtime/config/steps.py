@@ -1,5 +1,8 @@
 """A function's step, and a script's phase, which is a step that can also involve people and choose what follows."""
 
+# pydantic copies a default for each instance.
+# ruff: noqa: RUF012
+
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, Self

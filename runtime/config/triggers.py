@@ -1,5 +1,8 @@
 """triggers/NAME.yaml: what starts an agent when no person does."""
 
+# pydantic copies a default for each instance.
+# ruff: noqa: RUF012
+
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Literal, Self
