@@ -2,6 +2,7 @@
 
 import json
 from copy import deepcopy
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
 from typing import Annotated, Any
@@ -17,6 +18,11 @@ from runtime.ports import Json
 
 TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 
+_KEYWORDS = {
+    *Draft202012Validator.VALIDATORS,
+    *("title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly", "definitions"),
+    *("then", "else", "minContains", "maxContains", "contentEncoding", "contentMediaType", "contentSchema"),
+}
 _MOST_PROBLEMS = 20
 _LONGEST_VALUE = 80
 # The formats that need no optional package, so that a value gets the same verdict on every machine.
@@ -36,6 +42,11 @@ class Invalid(ValueError):
 def _schema(given: Any) -> Json:
     if isinstance(given, dict):
         _validator(json.dumps(given))
+        # JSON Schema ignores a keyword that it does not know, so a misspelt bound would let anything through.
+        for key in given:
+            if key not in _KEYWORDS and not key.startswith(("x-", "$")):
+                hint = "".join(f"; did you mean `{near}`?" for near in get_close_matches(key, _KEYWORDS, n=1))
+                raise ValueError(f"`{key}` is not a JSON Schema keyword{hint}")
         return given
     if given not in TYPES:
         raise ValueError(f"`{given}` is not a type; write a JSON Schema or one of {', '.join(TYPES)}")

@@ -73,18 +73,18 @@ def read(folder: Path, file: str) -> Document:
     """Never raises: a file that cannot be read has a problem and no data."""
     document = Document(file)
     try:
-        document.data = _parse(folder / file, document)
+        with (folder / file).open("rb") as stream:
+            raw = stream.read(MOST_BYTES + 1)
+        document.data = _parse(raw, document)
+    except OSError as error:
+        document.error((), f"cannot be read: {error.strerror}")
     except _Unreadable as error:
-        document.problems.append(Problem(file, error.line, error.message))
+        hint = "; the file has no-break spaces, which YAML does not take as spaces" if b"\xc2\xa0" in raw else ""
+        document.problems.append(Problem(file, error.line, error.message + hint))
     return document
 
 
-def _parse(path: Path, document: Document) -> dict[str, Any]:
-    try:
-        with path.open("rb") as stream:
-            raw = stream.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise _Unreadable(1, f"cannot be read: {error.strerror}") from None
+def _parse(raw: bytes, document: Document) -> dict[str, Any]:
     if len(raw) > MOST_BYTES:
         raise _Unreadable(1, f"is larger than {MOST_BYTES // 1024} KiB")
     try:

@@ -122,10 +122,14 @@ def _filled(value: str) -> str:
 
 
 def _url(value: str) -> str:
-    if reference(value) is None:
+    try:
         parts = urlsplit(value)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in parts.netloc:
-            raise ValueError("must be a URL that starts with https:// or http:// and names a host")
+        fit = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in parts.netloc
+    except ValueError:
+        # Its message quotes the URL, which may hold a password.
+        fit = False
+    if not fit and reference(value) is None:
+        raise ValueError("must be a URL such as https://HOST/PATH or https://HOST:PORT/PATH")
     return value
 
 

@@ -49,13 +49,13 @@ class Variables:
                 if not value.lower().startswith(schemes):
                     advice = "http:// needs `allow_insecure_http: true`"
                     document.error((*where, "url"), f"${name} must be a URL that starts with https://; {advice}")
-        for header, written in request.headers.items():
-            if reference(written):
+        for inside, written in leaves({"url": request.url, "query": request.query, "headers": request.headers}):
+            if not isinstance(written, str) or reference(written):
                 continue
             if _INSIDE_TEXT.search(written):
-                document.error((*where, "headers", header), _WHOLE_ONLY)
-            elif is_credential(header):
-                document.warn((*where, "headers", header), "is stored with each run; write $NAME to keep it out")
+                document.error((*where, *inside), _WHOLE_ONLY)
+            elif inside[0] == "headers" and is_credential(inside[-1]):
+                document.warn((*where, *inside), "is stored with each run; write $NAME to keep it out")
 
     def secrets(self) -> Secrets:
         return Secrets(self._env, [*self._read.values(), *self._written])
