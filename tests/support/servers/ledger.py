@@ -33,6 +33,7 @@ class Ledger:
         self.url = ""
         self.intercept = None
         """An ASGI app that answers in the server's place while it is set."""
+        self.intercepted = 0
         self._page_size = page_size
         self._json_response = json_response
         self._port = 0
@@ -49,6 +50,16 @@ class Ledger:
             input_schema=schema or {"type": "object"},
             annotations=HINTS[effect],
         )
+
+    def answer_calls_with(self, app):
+        """Let an ASGI app, such as a Starlette response, answer tool calls. `intercepted` counts them."""
+
+        async def intercept(scope, receive, send):
+            is_call = (b"mcp-method", b"tools/call") in scope["headers"]
+            self.intercepted += is_call
+            await (app if is_call else self._app)(scope, receive, send)
+
+        self.intercept = intercept
 
     async def called(self, tool, n=1):
         while sum(call.tool == tool for call in self.calls) < n:

@@ -1,0 +1,104 @@
+"""The deployment's model profiles."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from runtime.clock import Clock
+from runtime.config.config import Config
+from runtime.outside.attempt import Call, Gate, Limit, Route, attempt
+from runtime.outside.prices import Pricer, pricer
+from runtime.outside.provider import THINKING, Provider, blocks_of
+from runtime.ports import Fault, Json, Reply, Request
+
+OVERLOADED = ("rate_limit", "server_error")
+
+
+@dataclass(frozen=True, slots=True)
+class _Opened:
+    route: Route
+    provider: Provider
+    options: Json
+    pricer: Pricer | None
+
+
+class ModelProfiles:
+    def __init__(self, config: Config, clock: Clock) -> None:
+        self._config = config
+        self._profiles = config.settings.models
+        self._clock = clock
+        self._opened: dict[str, _Opened] = {}
+
+    async def start(self) -> None:
+        """Load the SDKs now, so that the first message does not wait for them."""
+        for name in self._profiles:
+            # A profile that lacks its key says so to whoever asks it.
+            with suppress(Fault):
+                self._open(name)
+
+    async def close(self) -> None:
+        while self._opened:
+            await self._opened.popitem()[1].provider.close()
+
+    def identity(self, profile: str) -> str:
+        found = self._profiles.get(profile)
+        return hashlib.sha256(f"{found.provider} {found.model}".encode()).hexdigest()[:16] if found else ""
+
+    async def ask(self, request: Request) -> Reply:
+        opened = self._open(request.profile)
+        send = partial(opened.provider.ask, request, {**opened.options, **request.options})
+        try:
+            reply, attempts = await attempt(opened.route, Call(send, bounds=request.bounds))
+        except Fault as fault:
+            fallback, left = self._profiles[request.profile].fallback, request.bounds.attempts_left
+            if fallback is None or fault.kind not in OVERLOADED or left == fault.attempts:
+                raise
+            return await self._fall_back(request, fallback, fault)
+        dollars = opened.pricer(reply.usage) if opened.pricer else None
+        return replace(reply, usage=replace(reply.usage, dollars=dollars), attempts=attempts)
+
+    async def _fall_back(self, request: Request, fallback: str, overload: Fault) -> Reply:
+        """No thinking goes to the fallback and none comes back, so the transcript stays the first model's own."""
+        left = request.bounds.attempts_left
+        diverted = replace(
+            request,
+            profile=fallback,
+            messages=[message | {"content": _without_thinking(blocks_of(message))} for message in request.messages],
+            # Other options are written for one model.
+            options={key: value for key, value in request.options.items() if key == "max_tokens"},
+            bounds=replace(request.bounds, attempts_left=None if left is None else left - overload.attempts),
+        )
+        try:
+            reply = await self.ask(diverted)
+        except Fault as fault:
+            # The overload will pass, so its kind stands even where the fallback's fault is lasting.
+            message = f"{overload.message} Its fallback failed too. {fault.message}"
+            raise replace(overload, message=message, attempts=overload.attempts + fault.attempts) from None
+        return replace(reply, content=_without_thinking(reply.content), attempts=overload.attempts + reply.attempts)
+
+    def _open(self, name: str) -> _Opened:
+        if name in self._opened:
+            return self._opened[name]
+        if (profile := self._profiles.get(name)) is None:
+            raise Fault("rejected", f"There is no model profile {name}.")
+        peer, secrets = f"The model profile {name}", self._config.secrets
+        # Each SDK takes about a second to import, so only those in use are.
+        provider: Provider
+        if profile.provider == "openai_compatible":
+            from runtime.outside.chat import ChatCompletions
+
+            provider = ChatCompletions(peer, profile, secrets)
+        else:
+            from runtime.outside.claude import Claude
+
+            provider = Claude(peer, profile, secrets)
+        timeout = Limit("model_timeout", self._config.settings.execution.model_timeout)
+        gate = Gate(profile.concurrency, profile.queue_limit, self._clock)
+        route = Route(peer, self._clock, secrets, timeout, profile.request_timeout, profile.retry, gate)
+        self._opened[name] = _Opened(route, provider, profile.options.model_dump(), pricer(profile))
+        return self._opened[name]
+
+
+def _without_thinking(blocks: list[Json]) -> list[Json]:
+    return [block for block in blocks if block["type"] not in THINKING]
