@@ -2,11 +2,12 @@
 
 import asyncio
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bot.playground import block_kit, checks, mrkdwn
 from bot.playground.api_chat import POSTED_TEXT_LIMIT
+from bot.playground.files import File, Upload
 from bot.playground.messages import Message
 from bot.playground.refusal import Json, Refusal
 from bot.playground.state import Grant, State
@@ -45,7 +46,16 @@ class Actions:
         return channel
 
     async def say(
-        self, user: str, where: str, text: str, thread: str | None, *, bot: bool, reverse: bool, wait: bool
+        self,
+        user: str,
+        where: str,
+        text: str,
+        thread: str | None,
+        *,
+        files: Iterable[Upload] = (),
+        bot: bool = False,
+        reverse: bool = False,
+        wait: bool = True,
     ) -> Message:
         state, person, channel = self._state, self.person(user), self._open_channel(user, where)
         if user not in channel.members:
@@ -61,7 +71,9 @@ class Actions:
             thread_ts=parent.root if parent else None,
             bot_id=OTHER_BOT_ID if bot else None,
             team=person.team,
+            files=[File(*upload, user, channel.id, state.url) for upload in files],
         )
+        state.files.update((file.id, file) for file in message.files)
         state.history.add(message)
         callbacks = state.message_callbacks(message, state.history.wire(message))
         self._callbacks[message.ts] = callbacks = callbacks[::-1] if reverse else callbacks

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from bot.playground import api_chat, api_conversations, api_people, api_streams, api_views
+from bot.playground import api_chat, api_conversations, api_people, api_streams, api_views, files
 from bot.playground.arguments import Arguments
 from bot.playground.refusal import Json, Refusal
 from bot.playground.state import State
@@ -59,6 +59,7 @@ METHODS = {
     "views.publish": Method(api_views.publish_view, TIER_4),
 }
 RESPONSE_URL = "response_url"
+DOWNLOAD = "download"
 
 
 class Call(NamedTuple):
@@ -103,6 +104,17 @@ def _slow_down(seconds: float | str) -> web.Response:
     return web.json_response(Refusal("ratelimited").body(), status=429, headers={"Retry-After": str(seconds)})
 
 
+def _bearer(request: web.Request) -> str:
+    return request.headers.get("Authorization", "").removeprefix("Bearer ")
+
+
+def _authenticate(token: str, expected: str) -> None:
+    if not token:
+        raise Refusal("not_authed")
+    if token != expected:
+        raise Refusal("not_allowed_token_type" if token in (BOT_TOKEN, APP_TOKEN) else "invalid_auth")
+
+
 class WebApi:
     def __init__(self, state: State, rate_limits: bool) -> None:
         self._state = state
@@ -118,14 +130,36 @@ class WebApi:
             web.get("/api/{method}", self._serve),
             web.post("/api/{method}", self._serve),
             web.post("/actions/{grant}", self._serve),
+            web.get("/files-pri/{file}/{name:.*}", self._download),
+            web.get("/signin", files.sign_in),
         ]
+
+    async def _download(self, request: web.Request) -> web.Response:
+        file = self._state.files.get(request.match_info["file"])
+        if file is None:
+            raise web.HTTPNotFound
+        args = Arguments(file=file.id, channel=file.channel)
+        self.calls.append(Call(DOWNLOAD, args))
+        self._state.changes.notify()
+        if fault := self._take_fault(DOWNLOAD, args):
+            if fault.drop_reply and request.transport:
+                request.transport.close()
+            return fault.response()
+        try:
+            _authenticate(_bearer(request), BOT_TOKEN)
+            self._state.require("files:read")
+            self._state.known_channel(file.channel)
+        except Refusal as refusal:
+            self.rejections.append(Rejection(DOWNLOAD, refusal.error, refusal.details, args))
+            raise web.HTTPFound("/signin") from None
+        return file.response()
 
     async def _serve(self, request: web.Request) -> web.Response:
         name = request.match_info.get("method", RESPONSE_URL)
         args, fault = Arguments(), None
         try:
             args = await Arguments.of(request)
-            token = request.headers.get("Authorization", "").removeprefix("Bearer ") or args.text("token")
+            token = _bearer(request) or args.text("token")
             args.pop("token", None)
             self.calls.append(Call(name, args))
             fault = self._take_fault(name, args)
@@ -165,10 +199,7 @@ class WebApi:
         method = METHODS.get(name)
         if method is None:
             raise Refusal("unknown_method", req_method=name)
-        if not token:
-            raise Refusal("not_authed")
-        if token != method.token:
-            raise Refusal("not_allowed_token_type" if token in (BOT_TOKEN, APP_TOKEN) else "invalid_auth")
+        _authenticate(token, method.token)
         if method.scope:
             self._state.require(method.scope)
         if method.rate and self.rate_limits:

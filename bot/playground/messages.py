@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from bot.playground import reading
+from bot.playground.files import File
 from bot.playground.refusal import Json
 from bot.playground.workspace import APP, BOT_ID, TEAM
 from runtime.clock import Clock
@@ -43,6 +44,7 @@ class Message:
     stream: Stream | None = field(default=None, repr=False)
     edited: str | None = field(default=None, repr=False)
     deleted: bool = field(default=False, repr=False)
+    files: list[File] = field(default_factory=list, repr=False)
 
     @property
     def root(self) -> str:
@@ -142,6 +144,8 @@ class History:
             body["app_id"] = APP
         if message.blocks:
             body["blocks"] = message.blocks
+        if message.files:
+            body |= {"subtype": "file_share", "upload": False, "files": [file.wire() for file in message.files]}
         if message.metadata:
             body["metadata"] = message.metadata if payloads else {"event_type": message.metadata["event_type"]}
         if message.edited:

@@ -11,8 +11,9 @@ from aiohttp.typedefs import Handler
 
 from bot.playground import reading
 from bot.playground.actions import Actions
-from bot.playground.api import APP_TOKEN, BOT_TOKEN, METHODS, RESPONSE_URL, Call, Fault, Rejection, WebApi
+from bot.playground.api import APP_TOKEN, BOT_TOKEN, DOWNLOAD, METHODS, RESPONSE_URL, Call, Fault, Rejection, WebApi
 from bot.playground.dump import dump
+from bot.playground.files import Upload
 from bot.playground.messages import Message
 from bot.playground.refusal import Json
 from bot.playground.state import State
@@ -113,15 +114,18 @@ class Playground:
         thread: Message | str | None = None,
         bot: bool = False,
         *,
+        files: Iterable[Upload] = (),
         reverse: bool = False,
         wait: bool = True,
     ) -> Message:
         """Returns once the bot has acked, is not connected, or has missed the first retry too.
 
         A mention arrives as `app_mention` and then `message`, or with `reverse` the other way round.
-        With `bot`, another app sent it.
+        With `bot`, another app sent it. Each of `files` is a name, a MIME type and the content.
         """
-        return await self._actions.say(user, channel, text, _root(thread), bot=bot, reverse=reverse, wait=wait)
+        return await self._actions.say(
+            user, channel, text, _root(thread), files=files, bot=bot, reverse=reverse, wait=wait
+        )
 
     def redeliver(self, message: Message) -> Awaitable[None]:
         """Send a person's message again, as Slack's retry would. Await the result to wait for the acks."""
@@ -235,9 +239,10 @@ class Playground:
     ) -> None:
         """Spoil the next calls of a method, or with `times=None` all of them until `heal`.
 
+        `response_url` and `download` (of a file) count as methods.
         `retry_after` alone means a 429. `drop_reply` carries out the call and then cuts the connection.
         """
-        if method not in METHODS and method != RESPONSE_URL:
+        if method not in METHODS and method not in (RESPONSE_URL, DOWNLOAD):
             raise LookupError(f"The playground has no method {method}.")
         id = channel and self.workspace.channel(channel).id
         left = math.inf if times is None else times

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from bot.playground.changes import Changes
 from bot.playground.delivery import Delivery
+from bot.playground.files import File
 from bot.playground.messages import History, Message
 from bot.playground.refusal import Json, Refusal
 from bot.playground.views import View
@@ -37,6 +38,7 @@ class State:
         self.workspace = default_workspace(self.changes.notify)
         self.history = History(clock)
         self.delivery = Delivery(clock, self.changes)
+        self.files: dict[str, File] = {}
         self.homes: dict[str, View] = {}
         self.modals: defaultdict[str, list[View]] = defaultdict(list)
         """Each person's stack, with the one in front last."""
@@ -94,7 +96,7 @@ class State:
         events = []
         mentioned = message.bot_id != BOT_ID and f"<@{BOT_USER}" in body.get("text", "") and BOT_USER in message.pings
         if mentioned and not channel.dm_with and self.granted("app_mentions:read"):
-            events.append({**event, "type": "app_mention"})
+            events.append({key: value for key, value in event.items() if key != "subtype"} | {"type": "app_mention"})
         if self.granted(channel.scope("history")):
             events.append({**event, "type": "message", "channel_type": channel.kind})
         return [self.callback(event, channel) for event in events]
