@@ -4,7 +4,7 @@ import json
 import uuid
 
 from bot.playground.model_answers import Answer, Json, Seen, Stream, count_tokens, pieces, require, text_of
-from bot.playground.model_rules import NAME
+from bot.playground.model_rules import DOCUMENTS, IMAGES, NAME, check_file
 
 FINISH_REASONS = {"end_turn": "stop", "tool_use": "tool_calls", "max_tokens": "length", "refusal": "content_filter"}
 
@@ -88,7 +88,8 @@ def _check_messages(messages: list[Json]) -> None:
         require(message["role"] in ("system", "user", "assistant", "tool"), f"{where}: unexpected role")
         require(content is not None or message.get("tool_calls"), f"{where}: content is required")
         for part in content if isinstance(content, list) else ():
-            require(part["type"] in ("text", "image_url"), f"{where}: unknown content type '{part['type']}'")
+            require(part["type"] == "text" or message["role"] == "user", f"{where}: only a user may attach files")
+            _check_part(part, where)
         if message["role"] == "tool":
             require(message["tool_call_id"] in unanswered, f"{where}: a 'tool' message must answer a preceding call")
             unanswered.remove(message["tool_call_id"])
@@ -96,6 +97,15 @@ def _check_messages(messages: list[Json]) -> None:
             require(not unanswered, f"{where}: these calls have no 'tool' message: {unanswered}")
             unanswered = {call["id"] for call in message.get("tool_calls", ())}
     require(not unanswered, f"messages: these calls have no 'tool' message: {unanswered}")
+
+
+def _check_part(part: Json, where: str) -> None:
+    kind = part["type"]
+    require(kind in ("text", "image_url", "file"), f"{where}: unknown content type '{kind}'")
+    if kind != "text":
+        url, accepted = (part[kind]["file_data"], DOCUMENTS) if kind == "file" else (part[kind]["url"], IMAGES)
+        media_type, _, data = url.removeprefix("data:").partition(";base64,")
+        check_file(media_type, data, accepted, f"{where}.{kind}")
 
 
 def _event(data: Json) -> str:

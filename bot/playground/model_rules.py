@@ -1,5 +1,6 @@
 """The requests that Anthropic's Messages API refuses."""
 
+import base64
 import json
 import re
 from collections.abc import Container
@@ -26,6 +27,9 @@ BLOCK_FIELDS = {
     "image": {"source"},
     "document": {"source", "title", "context", "citations"},
 }
+IMAGES = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8", "image/gif": b"GIF8", "image/webp": b"RIFF"}
+DOCUMENTS = {"application/pdf": b"%PDF"}
+"""Each media type, and how its files begin."""
 
 
 def check_request(body: Json, paused: Container[str]) -> None:
@@ -48,6 +52,11 @@ def check_request(body: Json, paused: Container[str]) -> None:
         last["role"] != "assistant" or fingerprint(last["content"]) in paused,
         "This model does not support assistant message prefill. The conversation must end with a user message.",
     )
+
+
+def check_file(media_type: str, data: str, accepted: dict[str, bytes], where: str) -> None:
+    require(media_type in accepted, f"{where}.media_type: Input should be one of {list(accepted)}")
+    require(base64.b64decode(data[:8]).startswith(accepted[media_type]), f"{where}: the data is not {media_type}")
 
 
 def fingerprint(content: list[Json]) -> str:
@@ -133,6 +142,8 @@ def _check_block(block: Json, where: str) -> None:
     elif kind == "tool_use":
         require(CALL_ID.fullmatch(block["id"]), f"{where}.tool_use.id: should match pattern '{CALL_ID.pattern}'")
         require(isinstance(block["input"], dict), f"{where}.tool_use.input: Input should be a valid dictionary")
+    elif kind in ("image", "document") and (source := block["source"])["type"] == "base64":
+        check_file(source["media_type"], source["data"], IMAGES if kind == "image" else DOCUMENTS, f"{where}.{kind}")
     elif kind == "tool_result":
         content = block.get("content")
         require(content or not block.get("is_error"), f"{where}: content cannot be empty if `is_error` is true")

@@ -4,7 +4,7 @@ import json
 import re
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -13,10 +13,10 @@ import openai
 from runtime.config.secrets import Secrets
 from runtime.config.settings import ModelProfile
 from runtime.outside import provider
+from runtime.outside.chat_messages import FINISH, chat_messages
 from runtime.outside.schemas import acceptable_tools
 from runtime.ports import Fault, Json, Reply, Request, Usage
 
-FINISH = "finish_phase"
 STOP_REASONS = {"stop": "end_turn", "tool_calls": "end_turn", "length": "max_tokens", "content_filter": "refusal"}
 """Servers differ on which of the first two follows a call, so the calls themselves decide on `tool_use`."""
 ERROR_STATUSES = {"invalid_request_error": 400, "exceed_context_size_error": 400, "rate_limit_error": 429}
@@ -35,7 +35,7 @@ class ChatCompletions:
             base_url=profile.base_url,
             max_retries=0,
             timeout=None,
-            http_client=openai.DefaultAioHttpClient(),
+            http_client=openai.DefaultAioHttpClient(**provider.http_options()),
         )
 
     async def close(self) -> None:
@@ -89,54 +89,12 @@ class ChatCompletions:
         elif tools:
             body["tools"] = [_function(tool) for tool in tools]
         opening = [{"role": "system", "content": system.strip()}] if system.strip() else []
-        return body | {"messages": opening + _messages(request.messages, calls_as_text="tools" not in body)}
+        return body | {"messages": opening + chat_messages(request.messages, calls_as_text="tools" not in body)}
 
 
 def _function(tool: Json) -> Json:
     function = {"name": tool["name"], "description": tool.get("description", ""), "parameters": tool["input_schema"]}
     return {"type": "function", "function": function}
-
-
-def _messages(messages: Sequence[Json], calls_as_text: bool) -> list[Json]:
-    merged: list[Json] = []
-    for message in messages:
-        for part in _translate(message, calls_as_text):
-            # Many chat templates refuse two messages in a row from one side.
-            if merged and merged[-1]["role"] == part["role"] and (merged[-1] | part).keys() == {"role", "content"}:
-                merged[-1]["content"] += "\n\n" + part["content"]
-            else:
-                merged.append(part)
-    return merged
-
-
-def _translate(message: Json, calls_as_text: bool) -> Iterator[Json]:
-    texts, calls = [], []
-    for block in provider.blocks_of(message):
-        if block["type"] == "tool_use":
-            arguments = json.dumps(block["input"], ensure_ascii=False)
-            if calls_as_text:
-                texts.append(arguments if block["name"] == FINISH else f"Called {block['name']} with {arguments}")
-            else:
-                function = {"name": block["name"], "arguments": arguments}
-                calls.append({"id": block["id"], "type": "function", "function": function})
-        elif block["type"] == "tool_result":
-            text = "\n".join(map(_text, provider.blocks_of({"content": block.get("content", "")})))
-            text = f"Error: {text}" if block.get("is_error") else text
-            if calls_as_text:
-                texts.append(text)
-            else:
-                yield {"role": "tool", "tool_call_id": block["tool_use_id"], "content": text}
-        elif block["type"] not in provider.THINKING:
-            texts.append(_text(block))
-    role = "assistant" if message["role"] == "assistant" else "user"
-    if calls:
-        yield {"role": role, "content": "\n\n".join(texts) or None, "tool_calls": calls}
-    elif texts:
-        yield {"role": role, "content": "\n\n".join(texts)}
-
-
-def _text(block: Json) -> str:
-    return str(block["text"]) if block["type"] == "text" else f"[{block['type']}, not shown]"
 
 
 def _call_ids(messages: Sequence[Json]) -> set[str]:

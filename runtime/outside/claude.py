@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from importlib import import_module
 
 import anthropic
 from anthropic import AsyncAnthropic, AsyncAnthropicBedrock, AsyncAnthropicVertex, AsyncStream
@@ -36,9 +37,10 @@ DELTA_FIELDS = {
 
 class Claude:
     def __init__(self, peer: str, profile: ModelProfile, secrets: Secrets) -> None:
-        """Raises Fault if the profile lacks a key or a region."""
+        """Raises Fault if the profile lacks a key, a region, a project or its cloud's library."""
         self._peer = peer
         self._profile = profile
+        self._malformed = provider.MALFORMED + _cloud_errors(peer, profile)
         self._client = _client(peer, profile, secrets)
 
     async def close(self) -> None:
@@ -61,7 +63,7 @@ class Claude:
             raise provider.refusal(self._peer, error.status_code, detail, retry_after) from None
         except anthropic.APIConnectionError as error:
             raise provider.broken_connection(self._peer, error) from None
-        except provider.MALFORMED as error:
+        except self._malformed as error:
             raise provider.unreadable(self._peer, error) from None
 
     def _body(self, request: Request, options: Json) -> Json:
@@ -100,6 +102,18 @@ def _mark_last(blocks: list[Json]) -> list[Json]:
     return [*blocks[:-1], blocks[-1] | CACHED]
 
 
+def _cloud_errors(peer: str, profile: ModelProfile) -> tuple[type[Exception], ...]:
+    """What a cloud's library raises for an unreadable stream. The SDK itself would import it only after sending."""
+    try:
+        if profile.provider == "bedrock":
+            return (import_module("botocore.eventstream").ParserError,)
+        if profile.provider == "vertex" and profile.api_key is None:
+            import_module("google.auth")
+    except ImportError:
+        raise Fault("rejected", f"{peer} needs an extra: install handrail[{profile.provider}].") from None
+    return ()
+
+
 def _client(peer: str, profile: ModelProfile, secrets: Secrets) -> Client:
     def needed(value: str | None, key: str, variable: str) -> str:
         if found := value or secrets.get(variable):
@@ -108,7 +122,8 @@ def _client(peer: str, profile: ModelProfile, secrets: Secrets) -> Client:
 
     def common() -> Json:
         # Timeouts and retries are `attempt`'s.
-        return {"max_retries": 0, "timeout": None, "http_client": anthropic.DefaultAioHttpClient()}
+        http_client = anthropic.DefaultAioHttpClient(**provider.http_options())
+        return {"max_retries": 0, "timeout": None, "http_client": http_client}
 
     key = profile.api_key.get_secret_value() if profile.api_key else None
     if profile.provider == "anthropic":
@@ -118,10 +133,9 @@ def _client(peer: str, profile: ModelProfile, secrets: Secrets) -> Client:
             **common(),
         )
     if profile.provider == "vertex":
-        project = profile.project or secrets.get("ANTHROPIC_VERTEX_PROJECT_ID")
         return AsyncAnthropicVertex(
             region=needed(profile.region, "region", "CLOUD_ML_REGION"),
-            project_id=project or anthropic.not_given,
+            project_id=needed(profile.project, "project", "ANTHROPIC_VERTEX_PROJECT_ID"),
             access_token=key,
             base_url=profile.base_url,
             **common(),

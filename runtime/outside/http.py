@@ -96,7 +96,11 @@ class _Step:
             raise self._broken(error) from None
         except ValueError:
             # The error itself could quote part of a secret.
-            raise Fault("invalid", f"{self.peer} sent a reply that could not be read.", self.connected) from None
+            if not self.connected:
+                raise Fault(
+                    "rejected", f"{self.peer} was not called: the url and headers make no valid request."
+                ) from None
+            raise Fault("invalid", f"{self.peer} sent a reply that could not be read.", in_doubt=True) from None
         raise Fault("rejected", f"{self.peer} redirected more than {MOST_REDIRECTS} times.")
 
     async def _never_again(
@@ -125,7 +129,10 @@ class _Step:
         body = bytearray()
         while len(body) <= MOST_BYTES and (chunk := await response.content.readany()):
             body += chunk
-        text = body.decode(response.get_encoding() if response.charset else "utf-8", errors="replace")
+        try:
+            text = body.decode(response.charset or "utf-8", errors="replace")
+        except LookupError:
+            text = body.decode(errors="replace")
         if not 200 <= response.status < 300:
             raise status_fault(self.peer, response.status, text, response.headers.get("Retry-After"))
         if len(body) > MOST_BYTES:

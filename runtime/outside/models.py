@@ -1,12 +1,14 @@
 """The deployment's model profiles."""
 
 import hashlib
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from runtime.clock import Clock
 from runtime.config.config import Config
+from runtime.outside.attachments import Attachments, may_have_caused, with_notes
 from runtime.outside.attempt import Call, Gate, Limit, Route, attempt
 from runtime.outside.prices import Pricer, pricer
 from runtime.outside.provider import THINKING, Provider, blocks_of
@@ -21,6 +23,34 @@ class _Opened:
     provider: Provider
     options: Json
     pricer: Pricer | None
+    attachments: Attachments = field(default_factory=Attachments)
+
+    async def ask(self, request: Request) -> Reply:
+        refused, untried = self.attachments.sort(request.messages)
+        try:
+            reply = await self._ask_without(request, refused)
+        except Fault as refusal:
+            if not untried or not may_have_caused(refusal) or request.bounds.attempts_left == refusal.attempts:
+                raise
+            try:
+                reply = await self._ask_without(_after(request, refusal), refused | untried)
+            except Fault as fault:
+                raise replace(fault, attempts=refusal.attempts + fault.attempts) from None
+            self.attachments.remember(untried, readable=False)
+            return replace(reply, attempts=refusal.attempts + reply.attempts)
+        self.attachments.remember(untried, readable=True)
+        return reply
+
+    async def _ask_without(self, request: Request, refused: set[int]) -> Reply:
+        if not refused:
+            return await self._send(request)
+        return await _ask_aside(self._send, replace(request, messages=with_notes(request.messages, refused)))
+
+    async def _send(self, request: Request) -> Reply:
+        send = partial(self.provider.ask, request, {**self.options, **request.options})
+        reply, attempts = await attempt(self.route, Call(send, bounds=request.bounds))
+        dollars = self.pricer(reply.usage) if self.pricer else None
+        return replace(reply, usage=replace(reply.usage, dollars=dollars), attempts=attempts)
 
 
 class ModelProfiles:
@@ -47,35 +77,24 @@ class ModelProfiles:
 
     async def ask(self, request: Request) -> Reply:
         opened = self._open(request.profile)
-        send = partial(opened.provider.ask, request, {**opened.options, **request.options})
         try:
-            reply, attempts = await attempt(opened.route, Call(send, bounds=request.bounds))
+            return await opened.ask(request)
         except Fault as fault:
-            fallback, left = self._profiles[request.profile].fallback, request.bounds.attempts_left
-            if fallback is None or fault.kind not in OVERLOADED or left == fault.attempts:
+            fallback = self._profiles[request.profile].fallback
+            if fallback is None or fault.kind not in OVERLOADED or request.bounds.attempts_left == fault.attempts:
                 raise
-            return await self._fall_back(request, fallback, fault)
-        dollars = opened.pricer(reply.usage) if opened.pricer else None
-        return replace(reply, usage=replace(reply.usage, dollars=dollars), attempts=attempts)
+            return await self._fall_back(_after(request, fault), fallback, fault)
 
     async def _fall_back(self, request: Request, fallback: str, overload: Fault) -> Reply:
-        """No thinking goes to the fallback and none comes back, so the transcript stays the first model's own."""
-        left = request.bounds.attempts_left
-        diverted = replace(
-            request,
-            profile=fallback,
-            messages=[message | {"content": _without_thinking(blocks_of(message))} for message in request.messages],
-            # Other options are written for one model.
-            options={key: value for key, value in request.options.items() if key == "max_tokens"},
-            bounds=replace(request.bounds, attempts_left=None if left is None else left - overload.attempts),
-        )
+        # Other options are written for one model.
+        options = {key: value for key, value in request.options.items() if key == "max_tokens"}
         try:
-            reply = await self.ask(diverted)
+            reply = await _ask_aside(self.ask, replace(request, profile=fallback, options=options))
         except Fault as fault:
             # The overload will pass, so its kind stands even where the fallback's fault is lasting.
             message = f"{overload.message} Its fallback failed too. {fault.message}"
             raise replace(overload, message=message, attempts=overload.attempts + fault.attempts) from None
-        return replace(reply, content=_without_thinking(reply.content), attempts=overload.attempts + reply.attempts)
+        return replace(reply, attempts=overload.attempts + reply.attempts)
 
     def _open(self, name: str) -> _Opened:
         if name in self._opened:
@@ -98,6 +117,22 @@ class ModelProfiles:
         route = Route(peer, self._clock, secrets, timeout, profile.request_timeout, profile.retry, gate)
         self._opened[name] = _Opened(route, provider, profile.options.model_dump(), pricer(profile))
         return self._opened[name]
+
+
+def _after(request: Request, fault: Fault) -> Request:
+    left = request.bounds.attempts_left
+    return (
+        request
+        if left is None
+        else replace(request, bounds=replace(request.bounds, attempts_left=left - fault.attempts))
+    )
+
+
+async def _ask_aside(ask: Callable[[Request], Awaitable[Reply]], request: Request) -> Reply:
+    """Thinking is bound to one model and one transcript. Where either differs, none is sent and none comes back."""
+    messages = [message | {"content": _without_thinking(blocks_of(message))} for message in request.messages]
+    reply = await ask(replace(request, messages=messages))
+    return replace(reply, content=_without_thinking(reply.content))
 
 
 def _without_thinking(blocks: list[Json]) -> list[Json]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Protocol
 
 import aiohttp
+import httpx2
 from pydantic_core import from_json, to_json
 
 from runtime.outside.attempt import status_fault
@@ -23,6 +24,22 @@ class Provider(Protocol):
         """One request. `options` are the profile's with the request's laid over them. Raises Fault."""
 
     async def close(self) -> None: ...
+
+
+def http_options() -> Json:
+    """For an SDK's HTTP client. A redirect could carry the key to another host."""
+    reusable = False
+
+    async def on_request(request: httpx2.Request) -> None:
+        if not reusable:
+            request.headers["Connection"] = "close"
+
+    async def on_response(response: httpx2.Response) -> None:
+        # llama.cpp offers to keep a connection, but closes it just after a stream, under the next request.
+        nonlocal reusable
+        reusable = response.headers.get("server") != "llama.cpp"
+
+    return {"follow_redirects": False, "event_hooks": {"request": [on_request], "response": [on_response]}}
 
 
 def encode(peer: str, body: Json) -> bytes:

@@ -6,6 +6,7 @@ from runtime.config.config import Config, Secrets
 from runtime.config.settings import Settings
 from runtime.outside.models import ModelProfiles
 from runtime.outside.tools import ToolProfiles
+from tests.support.servers.clouds import Clouds
 from tests.support.servers.ledger import Ledger
 
 
@@ -38,6 +39,12 @@ async def model():
 
 
 @pytest.fixture
+async def clouds(model):
+    async with Clouds(model) as server:
+        yield server
+
+
+@pytest.fixture
 async def ledger():
     async with Ledger() as server:
         yield server
@@ -59,11 +66,12 @@ async def open_outside(tmp_path, clock):
 
 
 @pytest.fixture
-def profile_for(model):
+def profile_for(model, clouds):
     def profile(provider="anthropic", **more):
-        url = model.url + ("/v1" if provider == "openai_compatible" else "")
+        url = {"anthropic": model.url, "openai_compatible": f"{model.url}/v1"}.get(provider, clouds.url)
         base = {"model": "claude-sonnet-5-6", "api_key": model.api_key, "base_url": url, "allow_insecure_http": True}
-        return base | {"provider": provider} | more
+        place = {"region": "eu-west-1", "project": "acme"} if url == clouds.url else {}
+        return base | place | {"provider": provider} | more
 
     return profile
 

@@ -8,9 +8,8 @@ import pytest
 from bot.playground.model import Answer
 from runtime.outside.attempt import Gate
 from runtime.ports import Bounds
-from tests.support.servers.outside import fault_of, request, settle
+from tests.support.servers.outside import PROVIDERS, fault_of, request, settle
 
-PROVIDERS = pytest.mark.parametrize("provider", ["anthropic", "openai_compatible"])
 EVERY_KIND = ("rate_limit", "server_error", "timeout", "network")
 
 
@@ -44,9 +43,23 @@ async def test_what_is_retried(model, open_models, eager_clock, provider, answer
 
 
 @PROVIDERS
-async def test_a_provider_that_is_down_was_sent_nothing(model, open_models, provider):
+@pytest.mark.parametrize(("retry_on", "attempts"), [([], 1), (["timeout"], 2)])
+async def test_only_a_step_retries_a_request_that_hangs(model, open_models, eager_clock, provider, retry_on, attempts):
+    models = await open_models(provider=provider, retry={"max_attempts": 8}, request_timeout=20, clock=eager_clock)
+    model.respond = lambda seen: Answer(hold=asyncio.Event())
+    asking = asyncio.create_task(models.ask(request(bounds=Bounds(tries=2, retry_on=retry_on))))
+    for n in range(attempts):
+        await model.asked(n + 1)
+        eager_clock.skip(20)
+    fault = await fault_of(asking)
+    assert (fault.limit, fault.attempts, len(model.requests)) == ("request_timeout", attempts, attempts)
+
+
+@PROVIDERS
+async def test_a_provider_that_is_down_was_sent_nothing(model, clouds, open_models, provider):
     models = await open_models(provider=provider, retry={"max_attempts": 2})
     await model.close()
+    await clouds.close()
     fault = await fault_of(models.ask(request()))
     assert (fault.kind, fault.in_doubt, fault.attempts) == ("network", False, 1)
 

@@ -7,15 +7,12 @@ import pytest
 from mcp import types
 from starlette.responses import Response, StreamingResponse
 
+from runtime.outside.tools import ToolProfiles
 from runtime.ports import Fault
 from tests.support.servers.ledger import Ledger
-from tests.support.servers.outside import fault_of, sending, settle
+from tests.support.servers.outside import fault_of, forever, sending, settle
 
 AT_ONCE = {"max_attempts": 2, "initial_delay_seconds": 0}
-
-
-async def forever(arguments):
-    await asyncio.Event().wait()
 
 
 def noting(notes, note="before"):
@@ -276,3 +273,20 @@ async def test_cancelling_a_call_harms_no_other(ledger, open_tools):
     release.set()
     assert (await kept).text == "Done"
     assert opener.cancelled() and dropped.cancelled() and len(ledger.calls) == 2
+
+
+async def test_a_slow_server_costs_only_the_calls_to_it(ledger, open_outside, clock):
+    async with Ledger() as slow, Ledger() as mute:
+        ledger.add("look", lambda arguments: "Quick")
+        slow.add("look", forever)
+        mute.intercept = forever
+        urls = {"erp": ledger.url, "slow": slow.url, "mute": mute.url}
+        profiles = {name: {"url": url, "allow_insecure_http": True, "concurrency": 1} for name, url in urls.items()}
+        tools = await open_outside(ToolProfiles, {"mcp": profiles})
+        stuck = [asyncio.create_task(tools.call(f"{name}.look", {}, sending())) for name in ("slow", "mute")]
+        await slow.called("look")
+        assert (await tools.call("erp.look", {}, sending())).text == "Quick"
+        assert not any(task.done() for task in stuck)
+        clock.skip(30)
+        assert [(await fault_of(task)).limit for task in stuck] == ["tool_timeout"] * 2
+        assert (await tools.call("erp.look", {}, sending())).text == "Quick"

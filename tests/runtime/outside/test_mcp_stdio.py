@@ -19,10 +19,10 @@ FICKLE = {"command": "python", "args": [str(ROOT / "tests/support/servers/fickle
 
 
 def installed(command):
-    places = [os.environ["PATH"], str(Path(sys.executable).parent), str(ROOT / ".venv/node/node_modules/.bin")]
-    if found := shutil.which(command, path=os.pathsep.join(places)):
+    if found := shutil.which(command, path=ROOT / "tests/support/servers/node_modules/.bin"):
         return found
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{command} is not installed")
+    advice = f"{command} needs: npm install --prefix tests/support/servers --no-package-lock"
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(advice)
 
 
 def running(pid):
@@ -114,7 +114,7 @@ def repository(tmp_path):
 
 
 async def test_the_git_server(open_tools, model, open_models, repository):
-    tools = await open_tools(command=installed("mcp-server-git"), args=["--repository", repository])
+    tools = await open_tools(command="mcp-server-git", args=["--repository", repository])
     effects = await accepted_by_a_model(tools, model, open_models, "git_status", "git_add", "git_commit", "git_log")
     assert effects == ["read", "idempotent", "write", "read"]
     await tools.call("erp.git_add", {"repo_path": repository, "files": ["a.txt"]}, sending("idempotent"))

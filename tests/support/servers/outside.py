@@ -6,6 +6,7 @@ import pytest
 
 from runtime.ports import Bounds, Fault, Request, Sending
 
+PROVIDERS = pytest.mark.parametrize("provider", ["anthropic", "openai_compatible", "bedrock", "vertex"])
 LOOKUP = {"name": "lookup", "description": "Looks it up", "input_schema": {"type": "object"}}
 
 
@@ -29,6 +30,10 @@ def after(reply, text="Go on"):
 
 def sending(effect="read", before=None, **bounds):
     return Sending("key-1", effect, Bounds(**bounds), before)
+
+
+async def forever(*_):
+    await asyncio.Event().wait()
 
 
 async def fault_of(awaitable):
