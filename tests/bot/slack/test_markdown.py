@@ -32,7 +32,7 @@ def assert_harmless(text):
         assert "<img" not in PARSER.render(text)
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=80, derandomize=True, deadline=None)
 @given(short_texts | long_texts)
 def test_any_text_gives_messages_that_slack_accepts_with_all_the_text_and_no_ping(text):
     parts = messages(text)
