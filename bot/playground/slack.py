@@ -3,7 +3,6 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from aiohttp import web
@@ -15,7 +14,9 @@ from bot.playground.api import APP_TOKEN, BOT_TOKEN, DOWNLOAD, METHODS, RESPONSE
 from bot.playground.dump import dump
 from bot.playground.files import Upload
 from bot.playground.messages import Message
+from bot.playground.page import Page
 from bot.playground.refusal import Json
+from bot.playground.scene import Suggestion
 from bot.playground.state import State
 from bot.playground.views import View
 from bot.playground.workspace import BOT_ID, BOT_USER, TEAM
@@ -24,15 +25,6 @@ from runtime.clock import Clock
 __all__ = ["Call", "Message", "Playground", "Rejection", "Suggestion", "View"]
 
 Value = TypeVar("Value")
-
-
-@dataclass(frozen=True, slots=True)
-class Suggestion:
-    """A message that the page offers to send with one click."""
-
-    text: str
-    channel: str
-    user: str
 
 
 @web.middleware
@@ -79,9 +71,11 @@ class Playground:
 
     async def start(self, port: int = 0) -> None:
         app = web.Application(middlewares=[_loopback_only])
-        app.add_routes([*self._api.routes(), web.get("/link", self._state.delivery.accept)])
+        page = Page(self._state, self._actions, self)
+        app.add_routes([*self._api.routes(), *page.routes(), web.get("/link", self._state.delivery.accept)])
         # The listener has closed by then, so a bot that reconnects at once cannot hold up the shutdown.
         app.on_shutdown.append(lambda _: self._state.delivery.close())
+        app.on_shutdown.append(lambda _: page.close())
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", port, backlog=1024).start()
