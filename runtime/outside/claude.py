@@ -50,6 +50,9 @@ class Claude:
         answer = _Answer(request.on_text)
         try:
             async with await self._post(self._body(request, options)) as events:
+                # Its Messages API leaves documents out without a word, and the model would answer as if it read them.
+                if provider.is_llama_cpp(events.response) and _has_document(request):
+                    raise Fault("rejected", f"{self._peer} cannot read documents.", status=415)
                 async for event in events:
                     answer.take(event)  # type: ignore[arg-type]
             if not answer.finished:
@@ -96,6 +99,10 @@ class Claude:
         except Exception as error:
             # The clouds' credential libraries raise errors of their own, before anything is sent.
             raise Fault("rejected", f"{self._peer} could not make its request: {error}") from None
+
+
+def _has_document(request: Request) -> bool:
+    return any(block["type"] == "document" for message in request.messages for block in provider.blocks_of(message))
 
 
 def _mark_last(blocks: list[Json]) -> list[Json]:

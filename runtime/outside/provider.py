@@ -37,9 +37,13 @@ def http_options() -> Json:
     async def on_response(response: httpx2.Response) -> None:
         # llama.cpp offers to keep a connection, but closes it just after a stream, under the next request.
         nonlocal reusable
-        reusable = response.headers.get("server") != "llama.cpp"
+        reusable = not is_llama_cpp(response)
 
     return {"follow_redirects": False, "event_hooks": {"request": [on_request], "response": [on_response]}}
+
+
+def is_llama_cpp(response: httpx2.Response) -> bool:
+    return response.headers.get("Server", "").startswith("llama.cpp")
 
 
 def encode(peer: str, body: Json) -> bytes:

@@ -2,10 +2,12 @@ import json
 from base64 import b64encode
 
 import pytest
+from aiohttp import web
 
 from bot.playground.model import Answer
 from runtime.ports import Bounds
 from tests.support.servers.outside import PROVIDERS, after, fault_of, request, user
+from tests.support.servers.web import Site
 
 
 def attached(kind, media_type, data, **more):
@@ -52,6 +54,14 @@ async def test_a_text_only_server_that_answers_500_gets_a_note(model, open_model
     model.play(Answer("image input is not supported", status=500), "I cannot see it.")
     await (await open_models(provider="openai_compatible")).ask(request(user([PICTURE])))
     assert model.requests[1].body["messages"][-1] == user("[The attached image could not be read.]")
+
+
+async def test_a_server_known_to_leave_documents_out_gets_a_note(open_models):
+    events = [{"type": "message_delta", "delta": {"stop_reason": "end_turn"}}, {"type": "message_stop"}]
+    stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    async with Site(lambda _: web.Response(text=stream, headers={"Server": "llama.cpp"})) as site:
+        reply = await (await open_models(base_url=site.url)).ask(request(user([PDF])))
+    assert reply.attempts == 2 and b"invoice.pdf could not be read" in site.bodies[1]
 
 
 @pytest.mark.parametrize(("status", "left", "attempts"), [(500, None, 1), (401, None, 1), (400, 1, 1), (400, None, 2)])
