@@ -10,7 +10,8 @@ TOKEN = re.compile(r"<([@#!][^<>\n]+|[a-zA-Z][\w+.-]*:[^<>\n]+)>")
 URL = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)*_~`'\"]")
 _MENTION = re.compile(r"(<(?:[@#][A-Z0-9]+|!(?:here|channel|everyone|subteam\^[A-Z0-9]+))(?:\|[^<>]*)?>)")
 _NAME = re.compile(r"<[^<>]*>|(?<![\w/&@#])[@#]\w+(?:-\w+)*")
-_STYLED = r"(?<![\w*~`])(?P<mark>[*_~])(?=\S)(?P<inner>(?:<[^<>\n]*>|[^<\n])+?)(?<=\S)(?P=mark)(?![^\W_])"
+# A styled run is bounded, or text full of unclosed marks would take quadratic time.
+_STYLED = r"(?<![\w*~`])(?P<mark>[*_~])(?=\S)(?P<inner>(?:<[^<>\n]*>|[^<\n]){1,1000}?)(?<=\S)(?P=mark)(?![^\W_])"
 _INLINE = re.compile(
     rf"{TOKEN.pattern}|(?P<url>{URL.pattern})|`(?P<code>[^`\n]+)`|{_STYLED}|:(?P<emoji>[a-z][a-z0-9_]+):"
 )

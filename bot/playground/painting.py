@@ -12,6 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 from bot.playground import mrkdwn
 from bot.playground.refusal import Json
 
+_DEEPEST = 20
 _BARE_URL = re.compile(f"({mrkdwn.URL.pattern})")
 
 
@@ -64,9 +65,13 @@ def _nodes(node: SyntaxTreeNode, linked: bool) -> Iterator[Json]:
 
 @lru_cache(maxsize=1024)
 def _parsed(kind: str, text: str) -> list[Json]:
-    if kind == "markdown":
-        return _children(SyntaxTreeNode(_PARSER.parse(text)))
-    return list(mrkdwn.parse(text)["elements"])
+    if kind == "mrkdwn":
+        return list(mrkdwn.parse(text)["elements"])
+    tokens = _PARSER.parse(text)
+    # The parser bounds the nesting of blocks, but not of emphasis.
+    if any(inline.level > _DEEPEST for token in tokens for inline in token.children or ()):
+        return [{"type": "text", "text": text}]
+    return _children(SyntaxTreeNode(tokens))
 
 
 def paintable(node: Any) -> Any:

@@ -121,6 +121,10 @@ class Tab:
             case _:
                 await field.fill(str(value))
 
+    async def submit(self):
+        """Press the dialog's main button, whatever its label."""
+        await self._press(self.dialog.locator("footer button:not([type=button])"))
+
     async def skip(self, amount=None, *, to=""):
         """By "5 minutes", "1 hour" or "1 day", or else to the next timer, once its label holds `to`."""
         name = amount or re.compile(f"^Next timer: .*{re.escape(to)}")

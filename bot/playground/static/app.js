@@ -22,7 +22,12 @@ function skipper() {
     h("time", {}, moment(now)),
     h("span.label", {}, "Skip ahead"),
     Object.entries(SKIPS).map(by),
-    h("button.next", { disabled: !timer, title, onclick: () => act("skip") }, timer && h("strong", {}, "Next timer: "), next),
+    h(
+      "button.next",
+      { disabled: !timer, title, onclick: () => act("skip") },
+      timer && h("strong", {}, "Next timer: "),
+      next,
+    ),
   );
 }
 
@@ -50,7 +55,11 @@ function sidebar() {
     const current = id === ui.scene.channel && home === place.home;
     const unread = !home && !current && channels[id].latest > (ui.seen[user + id] ?? "");
     const onclick = () => go({ channel: id, thread: "", home, limit: 100 });
-    const attributes = { "data-place": home ? "home" : id, "aria-current": current && "page", class: unread && "unread" };
+    const attributes = {
+      "data-place": home ? "home" : id,
+      "aria-current": current && "page",
+      class: unread && "unread",
+    };
     return h("button.item", { ...attributes, onclick }, icon, label);
   };
   const sign = (text) => h("span.sign", { "aria-hidden": "true" }, text);
@@ -73,7 +82,7 @@ function sidebar() {
       "footer",
       {},
       h("span.link", { class: ui.online && connected && "up" }, link),
-      h("button", { onclick: switchTheme, "aria-label": `Use the ${other} theme` }, other === "dark" ? "Dark" : "Light"),
+      h("button", { onclick: switchTheme }, other === "dark" ? "Dark theme" : "Light theme"),
     ),
   );
 }
@@ -86,10 +95,25 @@ function page() {
       { inert: Boolean(modal || ui.confirming) },
       sidebar(),
       topBar(),
-      h("div.work", {}, banner && h("p.banner", { role: "note" }, banner), h("div.panes", {}, mainPane(), thread && threadPane())),
+      h(
+        "div.work",
+        {},
+        banner && h("p.banner", { role: "note" }, banner),
+        h("div.panes", {}, mainPane(), thread && threadPane()),
+      ),
     ),
     ...dialogs(),
-    h("div", {}, ui.notice && h("div.notice", { role: "alert" }, ui.notice, closer("Dismiss notice", () => notify("")))),
+    h(
+      "div",
+      {},
+      ui.notice &&
+        h(
+          "div.notice",
+          { role: "alert" },
+          ui.notice,
+          closer("Dismiss notice", () => notify("")),
+        ),
+    ),
   ];
 }
 
@@ -104,7 +128,8 @@ function draw() {
   const person = document.getElementById("person");
   if (person.value !== place.user) person.value = place.user;
   const dialog = [...document.querySelectorAll(".dialog")].at(-1);
-  if (dialog && !dialog.contains(document.activeElement)) (dialog.querySelector("input, textarea, select") ?? dialog).focus();
+  if (dialog && !dialog.contains(document.activeElement))
+    (dialog.querySelector("input, textarea, select") ?? dialog).focus();
 }
 
 system.onchange = draw;

@@ -37,14 +37,20 @@ function button(node, on) {
     ui.confirming = { ...node.confirm, press };
     redraw();
   };
-  const attributes = { type: "button", class: node.style, title: node.accessibility_label };
+  // Keyed, so that focus never passes from a button to another that takes its place.
+  const key = `${node.action_id}/${node.value}`;
+  const attributes = { "data-key": key, type: "button", class: node.style, title: node.accessibility_label };
   return h("button.button", { ...attributes, onclick: node.confirm ? ask : press }, paint(node.text));
 }
 
 function channel({ channel_id: id }) {
   const known = ui.scene.channels[id];
   if (!known) return mention("private channel");
-  return h("button.mention", { type: "button", onclick: () => go({ channel: id, thread: "", home: false }) }, `#${known.name}`);
+  return h(
+    "button.mention",
+    { type: "button", onclick: () => go({ channel: id, thread: "", home: false }) },
+    `#${known.name}`,
+  );
 }
 
 function list(node) {
@@ -55,7 +61,11 @@ function list(node) {
 
 function table({ rows, column_settings: columns = [] }) {
   const row = (cells, number) =>
-    h("tr", {}, cells.map((cell, at) => h(number ? "td" : "th", { "data-align": columns[at]?.align }, paint(cell))));
+    h(
+      "tr",
+      {},
+      cells.map((cell, at) => h(number ? "td" : "th", { "data-align": columns[at]?.align }, paint(cell))),
+    );
   return scrolling(h("table", {}, rows.map(row)));
 }
 
@@ -75,9 +85,12 @@ function task(node) {
 
 function control(node, shared) {
   const placeholder = node.placeholder?.text;
-  const chosen = (option) => [node.initial_option, ...(node.initial_options ?? [])].some((each) => each?.value === option.value);
+  const chosen = (option) =>
+    [node.initial_option, ...(node.initial_options ?? [])].some((each) => each?.value === option.value);
   if (node.type === "static_select") {
-    const options = node.options.map((each) => h("option", { value: each.value, selected: chosen(each) }, each.text.text));
+    const options = node.options.map((each) =>
+      h("option", { value: each.value, selected: chosen(each) }, each.text.text),
+    );
     return h("select", shared, h("option", { value: "" }, placeholder ?? "Select an item"), options);
   }
   if (node.options) {
@@ -169,4 +182,9 @@ export function paint(node, on) {
   return Object.entries(STYLES).reduce(styled, PAINTERS[node.type](node, on));
 }
 
-export const blocks = (all, id) => h("div.blocks", {}, all.map((block) => paint(block, { id, block: block.block_id })));
+export const blocks = (all, id) =>
+  h(
+    "div.blocks",
+    {},
+    all.map((block) => paint(block, { id, block: block.block_id })),
+  );

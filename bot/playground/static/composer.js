@@ -18,7 +18,8 @@ function names() {
 function encode(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve([file.name, file.type || "application/octet-stream", reader.result.split(",")[1] ?? ""]);
+    reader.onload = () =>
+      resolve([file.name, file.type || "application/octet-stream", reader.result.split(",")[1] ?? ""]);
     reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(file);
   });
@@ -28,7 +29,11 @@ function encode(file) {
 export function composer(label, placeholder, thread = null) {
   const key = `${ui.scene.channel}/${thread}`;
   const draft = (drafts[key] ??= { text: "", files: [], typed: "", chosen: 0 });
-  const matches = draft.typed ? names().filter(([name]) => name.startsWith(draft.typed.toLowerCase())).slice(0, 6) : [];
+  const matches = draft.typed
+    ? names()
+        .filter(([name]) => name.startsWith(draft.typed.toLowerCase()))
+        .slice(0, 6)
+    : [];
   const box = () => document.getElementById(key);
   const change = (changes) => {
     Object.assign(draft, changes);
@@ -45,16 +50,21 @@ export function composer(label, placeholder, thread = null) {
   }
 
   function oninput({ target: { value, selectionStart } }) {
-    change({ text: value, typed: value.slice(0, selectionStart).match(/(?:^|\s)([@#][\w-]{0,80})$/)?.[1] ?? "", chosen: 0 });
+    change({
+      text: value,
+      typed: value.slice(0, selectionStart).match(/(?:^|\s)([@#][\w-]{0,80})$/)?.[1] ?? "",
+      chosen: 0,
+    });
   }
 
   function onkeydown(event) {
     if (event.isComposing || event.shiftKey) return;
+    if (["Escape", "ArrowLeft", "ArrowRight", "Home", "End"].includes(event.key)) change({ typed: "" });
     const step = { ArrowDown: 1, ArrowUp: matches.length - 1 }[event.key];
     if (matches.length && step !== undefined) change({ chosen: (draft.chosen + step) % matches.length });
     else if (matches.length && ["Enter", "Tab"].includes(event.key)) insert(matches[draft.chosen][0]);
     else if (event.key === "Enter") event.target.form.requestSubmit();
-    else return ["Escape", "ArrowLeft", "ArrowRight", "Home", "End"].includes(event.key) ? change({ typed: "" }) : undefined;
+    else return;
     event.preventDefault();
   }
 
@@ -72,9 +82,12 @@ export function composer(label, placeholder, thread = null) {
     if (!text.trim() && !files.length) return;
     ui.pending += 1;
     change({ text: "", files: [], typed: "" });
-    const encoded = await Promise.all(files.map(encode)).catch((error) => notify(`A file cannot be read: ${error.message}`));
+    const encoded = await Promise.all(files.map(encode)).catch((error) =>
+      notify(`A file cannot be read: ${error.message}`),
+    );
     ui.pending -= 1;
-    if (!encoded || !(await say({ text: text.trim(), thread, files: encoded }))) change({ text: draft.text || text, files });
+    if (!encoded || !(await say({ text: text.trim(), thread, files: encoded })))
+      change({ text: draft.text || text, files });
   }
 
   const match = ([name, note], position) =>

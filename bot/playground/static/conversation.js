@@ -14,7 +14,11 @@ let suggesting = true;
 
 export function avatar(user) {
   if (user === ui.scene.bot) return h("img.avatar", { src: "/static/icon.svg", alt: "" });
-  const initials = name(user).split(" ").slice(0, 2).map(([letter]) => letter).join("");
+  const initials = name(user)
+    .split(" ")
+    .slice(0, 2)
+    .map(([letter]) => letter)
+    .join("");
   const tint = Object.keys(ui.scene.people).indexOf(user) % 6;
   return h("span.avatar", { "data-tint": tint, "data-initials": initials.toUpperCase(), "aria-hidden": "true" });
 }
@@ -47,7 +51,11 @@ function entry(message, inThread) {
       ),
       blocks(message.blocks, message.ts),
       message.streaming && h("span.cursor", { role: "img", "aria-label": "Still writing" }),
-      h("div.row", {}, message.files.map((file) => h("span.chip", {}, file.name, h("span.muted", {}, size(file.size))))),
+      h(
+        "div.row",
+        {},
+        message.files.map((file) => h("span.chip", {}, file.name, h("span.muted", {}, size(file.size)))),
+      ),
       !inThread && !message.ephemeral && threadLink(message),
     ),
   );
@@ -59,7 +67,11 @@ function entries({ messages, more }, inThread) {
     const [before, label] = [shown, (shown = day(message.ts))];
     return [label !== before && h("div.rule", {}, label), entry(message, inThread)];
   };
-  const earlier = h("button.button.earlier", { onclick: () => go({ limit: place.limit + 100 }) }, "Show earlier messages");
+  const earlier = h(
+    "button.button.earlier",
+    { onclick: () => go({ limit: place.limit + 100 }) },
+    "Show earlier messages",
+  );
   return [more && earlier, messages.map(dated)];
 }
 
@@ -71,7 +83,12 @@ function suggestions() {
       say({ text });
     };
     const note = `${name(user)}, ${where && !where.dm ? `#${where.name}` : "in private"}`;
-    return h("button.suggestion", { onclick, "aria-label": text, title: text }, h("span", {}, text), h("small", {}, note));
+    return h(
+      "button.suggestion",
+      { onclick, "aria-label": text, title: text },
+      h("span", {}, text),
+      h("small", {}, note),
+    );
   };
   const toggle = () => {
     suggesting = !suggesting;
@@ -87,7 +104,11 @@ function suggestions() {
 
 function tabs() {
   const tab = (label, home) =>
-    h("button", { role: "tab", "aria-selected": String(place.home === home), onclick: () => go({ home, thread: "" }) }, label);
+    h(
+      "button",
+      { role: "tab", "aria-selected": String(place.home === home), onclick: () => go({ home, thread: "" }) },
+      label,
+    );
   return h("div.tabs", { role: "tablist" }, tab("Home", true), tab("Messages", false));
 }
 
@@ -98,10 +119,14 @@ export function mainPane() {
   const aside = channel.dm ? tabs() : h("span.muted", {}, count(channel.members, "member", "members"));
   const header = h("header", {}, channel.dm && avatar(bot), h("h1", {}, title), aside);
   if (place.home && channel.dm) {
-    const body = home.blocks.length ? blocks(home.blocks, home.id) : h("p.muted", {}, "Nothing has been published here.");
+    const body = home.blocks.length
+      ? blocks(home.blocks, home.id)
+      : h("p.muted", {}, "Nothing has been published here.");
     return h("main.pane", {}, header, h("div.home", { "data-key": home.id }, body));
   }
-  const hint = channel.dm ? "Only you and the bot see this conversation." : `Mention @${people[bot].handle} to ask the bot.`;
+  const hint = channel.dm
+    ? "Only you and the bot see this conversation."
+    : `Mention @${people[bot].handle} to ask the bot.`;
   const intro = h("div.intro", {}, h("h2", {}, title), h("p.muted", {}, `${hint} It answers in a thread.`));
   return h(
     "main.pane",
@@ -119,7 +144,12 @@ export function threadPane() {
   return h(
     "aside.pane.thread",
     { "aria-label": "Thread" },
-    h("header", {}, h("h2.grow", {}, "Thread"), closer("Close thread", () => go({ thread: "" }))),
+    h(
+      "header",
+      {},
+      h("h2.grow", {}, "Thread"),
+      closer("Close thread", () => go({ thread: "" })),
+    ),
     h(
       "div.feed",
       { "data-key": thread.ts, role: "log" },
@@ -128,7 +158,8 @@ export function threadPane() {
       entries(thread, true),
     ),
     thread.status === "processing" && h("div.status", { role: "status" }, working(), stop),
-    thread.status === "suspended" && h("div.status.muted", { role: "status" }, `${name(ui.scene.bot)} is waiting for an answer.`),
+    thread.status === "suspended" &&
+      h("div.status.muted", { role: "status" }, `${name(ui.scene.bot)} is waiting for an answer.`),
     composer("Reply", "Reply…", thread.ts),
   );
 }

@@ -9,7 +9,7 @@ export function h(selector, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (HANDLERS.includes(name)) node[name] = value;
     else if (value === true) node.setAttribute(name, "");
-    else if (value || value === 0) node.setAttribute(name, value);
+    else if (![false, null, undefined].includes(value)) node.setAttribute(name, value);
   }
   node.classList.add(...classes);
   node.append(...children.flat(Infinity).map((child) => child || ""));

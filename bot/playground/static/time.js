@@ -3,7 +3,11 @@
 import { ui } from "./store.js";
 
 const DAY = 86400;
-const UNITS = [["day", DAY], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", DAY],
+  ["hour", 3600],
+  ["minute", 60],
+];
 const formats = new Map();
 
 function format(seconds, options, locale = "en-US") {

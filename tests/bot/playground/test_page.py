@@ -169,6 +169,8 @@ async def test_a_form_opened_from_home_keeps_its_entries_through_errors(slack, t
     assert slack.modal("U0MANAGER") is None
 
     await tab.click("Edit")
+    await tab.submit()
+    await expect(tab.dialog.get_by_role("alert")).to_have_text(["Please complete this required field."] * 3)
     entries = {"Reason": "none", "Amount": 2500, "Currency": "Pound", "Speed": "Urgent", "Tell": ["Buyer"]}
     for label, value in entries.items():
         await tab.fill(label, value)
@@ -268,3 +270,6 @@ async def test_every_element_is_painted_and_text_stays_text(slack, client, tab):
     assert (await tab.page.locator("body").inner_text()).count(MARKUP) == 13
     await expect(tab.page.locator("body script, body img:not(.avatar)")).to_have_count(0)
     await expect(tab.page.get_by_role("link")).to_have_text(["mail", "Image: c"])
+
+    await slack.close()
+    await tab.see("Reconnecting")

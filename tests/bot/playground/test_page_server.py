@@ -53,3 +53,10 @@ async def test_a_long_thread_is_sent_from_its_end(slack, http):
     sent += [await slack.say("U0CLERK", "#finance", "More", sent[0]) for _ in range(3)]
     thread = (await look(http, channel="C0FINANCE", thread=sent[0].ts, limit=2))["thread"]
     assert ([each["ts"] for each in thread["messages"]], thread["more"]) == ([sent[2].ts, sent[3].ts], True)
+
+
+async def test_markdown_nested_too_deeply_is_shown_as_its_source(client, http):
+    source = "*a " * 1500 + "b* " * 1500
+    await client.chat_postMessage(channel="#general", markdown_text=source)
+    [message] = (await look(http))["feed"]["messages"]
+    assert message["blocks"][0]["elements"] == [{"type": "text", "text": source}]
