@@ -49,6 +49,7 @@ class SlackSettings(Model):
     ops_channel: Channel | None = None
     allow_guests: bool = False
     allow_external: bool = False
+    agents_feature: bool = False
 
 
 Callee = Annotated[str, matching(rf"(agent|function)\.{NAME}", "agent.NAME or function.NAME")]

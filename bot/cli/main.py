@@ -1,0 +1,54 @@
+"""The list of commands. A command's module is imported only when it is used, so that `--help` is quick."""
+
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+# `bot/cli/NAME.py` has `command`: a function, or a `typer.Typer` of subcommands.
+COMMANDS = {
+    "init": "Write a working config folder.",
+    "check": "Validate the config, and state each run's worst case.",
+    "doctor": "Check tokens, scopes, channels, models and servers.",
+    "manifest": "Print the Slack app manifest for this config.",
+    "schema": "Print or write JSON Schemas for editors.",
+}
+
+# A traceback with local variables could show a secret.
+_PLAIN: dict[str, Any] = {"rich_markup_mode": None, "add_completion": False, "pretty_exceptions_enable": False}
+
+
+class _LazyGroup(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.commands = {name: TyperCommand(name, short_help=summary) for name, summary in COMMANDS.items()}
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) in COMMANDS:
+            command = import_module(f"bot.cli.{name}").command
+            holder = typer.Typer(**_PLAIN)
+            if isinstance(command, typer.Typer):
+                holder.add_typer(command, name=name, help=command.info.help or COMMANDS[name], no_args_is_help=True)
+            else:
+                holder.command(name, help=command.__doc__ or COMMANDS[name])(command)
+            self.commands[name] = typer.main.get_group(holder).commands[name]
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(
+    cls=_LazyGroup, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}, **_PLAIN
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"handrail {import_module('importlib.metadata').version('handrail')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _handrail(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Runs AI agents in Slack inside limits, and stops for a person where a person should decide."""
