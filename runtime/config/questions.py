@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from runtime.config.values import (
     DAY,
     MINUTE,
-    ChannelTemplate,
+    AskIn,
     Count,
     Duration,
     Misfit,
@@ -106,7 +106,7 @@ class Approval(Model):
     quorum: Count = 1
     require: People = []
     exclude: People = []
-    channel: ChannelTemplate | None = None
+    channel: AskIn | None = None
     remind: Duration | None = None
 
     @model_validator(mode="after")

@@ -13,7 +13,7 @@ from runtime.config.http import HttpRequest, reveal
 from runtime.config.questions import Approval, Option, Options, Route, Routes, check_quorum, check_timing
 from runtime.config.settings import ModelOptions
 from runtime.config.values import (
-    ChannelTemplate,
+    AskIn,
     Count,
     Duration,
     Listed,
@@ -203,7 +203,7 @@ class Phase(Step):
     on_timeout: Name | None = None
     on_message: Name | None = None
     resume: Literal["at_once", "next_message"] = "at_once"
-    channel: ChannelTemplate | None = None
+    channel: AskIn | None = None
     remind: Duration | None = None
 
     @property

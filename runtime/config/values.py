@@ -151,17 +151,18 @@ Url = Annotated[str, AfterValidator(_url)]
 Name = Annotated[Text, matching(NAME, "a name: use up to 54 letters, digits, _ and -")]
 Target = Annotated[str, matching(rf"{NAME}\.[\w./-]+", "SERVER.TOOL, function.NAME or agent.NAME")]
 
-_PERSON = r"[UW][A-Z0-9_]+|[^@\s,<>]+@[^@\s,<>]+\.[^@\s,<>]+"
-_PEOPLE = rf"{_PERSON}|S[A-Z0-9_]+|@[^@\s,<>]+"
+PERSON = r"[UW][A-Z0-9_]+|[^@\s,<>]+@[^@\s,<>]+\.[^@\s,<>]+"
+PEOPLE = rf"{PERSON}|S[A-Z0-9_]+|@[^@\s,<>]+"
 _A_PERSON = "a user id (U…), an email, a group (S… or @handle)"
-_CHANNEL, _A_CHANNEL = r"#[^\s#,<>]+|[CGD][A-Z0-9_]+", 'a channel: write "#name" or its id (C…)'
+CHANNEL, _A_CHANNEL = r"#[^\s#,<>]+|[CGD][A-Z0-9_]+", 'a channel: write "#name" or its id (C…)'
 
-Requester = Annotated[str, matching(_PERSON, "a user id (U…) or an email", templates=True)]
-Member = Annotated[str, matching(_PEOPLE, _A_PERSON)]
-User = Annotated[str, matching(rf"{_PEOPLE}|anyone", f"{_A_PERSON} or anyone")]
-Named = Annotated[str, matching(rf"{_PEOPLE}|requester", f"{_A_PERSON} or requester", templates=True)]
-Answerer = Annotated[str, matching(rf"{_PEOPLE}|requester|anyone", f"{_A_PERSON}, requester or anyone", templates=True)]
+Requester = Annotated[str, matching(PERSON, "a user id (U…) or an email", templates=True)]
+Member = Annotated[str, matching(PEOPLE, _A_PERSON)]
+User = Annotated[str, matching(rf"{PEOPLE}|anyone", f"{_A_PERSON} or anyone")]
+Named = Annotated[str, matching(rf"{PEOPLE}|requester", f"{_A_PERSON} or requester", templates=True)]
+Answerer = Annotated[str, matching(rf"{PEOPLE}|requester|anyone", f"{_A_PERSON}, requester or anyone", templates=True)]
 People = Annotated[list[Named], Listed]
 Who = Annotated[list[Answerer], Field(min_length=1), Listed]
-Channel = Annotated[str, matching(_CHANNEL, _A_CHANNEL)]
-ChannelTemplate = Annotated[str, matching(_CHANNEL, _A_CHANNEL, templates=True)]
+Channel = Annotated[str, matching(CHANNEL, _A_CHANNEL)]
+ChannelTemplate = Annotated[str, matching(CHANNEL, _A_CHANNEL, templates=True)]
+AskIn = Annotated[str, matching(rf"{CHANNEL}|dm", f"{_A_CHANNEL}, or dm", templates=True)]

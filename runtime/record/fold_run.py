@@ -199,9 +199,10 @@ def _(event: e.Entered, run: Run, at: float) -> None:
         run.visit.outcome = Outcome()
         if event.phase in run.cleanups:
             _cleaned(run, event.phase)
-    elif isinstance(step, Phase) and step.finally_ and step.finally_ not in run.cleanups:
+    elif isinstance(step, Phase) and step.finally_:
         # A loop that grants again must revoke again, but a `finally` phase cannot owe itself for ever.
-        if not (run.conclusion and step.finally_ in run.cleaned):
+        paid = run.conclusion and step.finally_ in run.cleaned
+        if not paid and step.finally_ not in run.cleanups:
             run.cleanups.append(step.finally_)
 
 

@@ -1,4 +1,4 @@
-"""A conversation's messages, in the shape of the Messages API. They only grow, since thinking is bound to its prefix."""
+"""A conversation's messages, as the Messages API has them. They only grow: thinking is bound to its prefix."""
 
 import json
 from collections.abc import Iterable

@@ -1,0 +1,1 @@
+"""Where input from people and programs is checked and committed."""

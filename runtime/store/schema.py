@@ -1,0 +1,185 @@
+"""The tables. Times are seconds since the epoch, and a `body` is JSON text, in which NUL is an escape."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+# Only a column of type INTEGER counts up by itself in SQLite.
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("trigger", Text),
+    Column("requester", Text),
+    Column("parent", Text),
+    Column("root", Text, nullable=False),
+    # As it was configured until the first post opens a thread, and then the id.
+    Column("channel", Text),
+    Column("thread", Text),
+    Column("status", Text, nullable=False),
+    Column("reason", Text),
+    Column("phase", Text),
+    # Output, error and usage, as they stood when a worker last let go.
+    Column("summary", Text),
+    # The queue in which it takes up a place, until it parks or ends.
+    Column("queue", Text),
+    Column("priority", Integer, nullable=False),
+    # When a worker should next take it. While one holds it, that is when the lease lapses.
+    Column("wake_at", Double),
+    Column("holder", Text),
+    # Goes up with every claim, so that an earlier holder can commit nothing.
+    Column("token", Integer, nullable=False),
+    # How many rows it has in the inbox.
+    Column("mail", Integer, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("ended", Double),
+)
+
+
+def _partial(name: str, column: Column[str] | Column[float], *columns: str) -> Index:
+    present = column.is_not(None)
+    return Index(name, *(column.table.c[each] for each in columns), sqlite_where=present, postgresql_where=present)
+
+
+_partial("runs_due", runs.c.wake_at, "priority", "wake_at")
+_partial("runs_held", runs.c.holder, "holder")
+_partial("runs_by_requester", runs.c.requester, "requester", "created")
+_partial("runs_by_trigger", runs.c.trigger, "trigger", "created")
+Index("runs_by_age", runs.c.created, runs.c.id)
+Index("runs_by_status", runs.c.status, runs.c.created)
+Index("runs_by_name", runs.c.name, runs.c.created)
+
+events = Table(
+    "events",
+    metadata,
+    Column("run", Text, primary_key=True),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("at", Double, nullable=False),
+    Column("clock", Double, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("document", Text),
+)
+
+# Definitions and briefs, which many runs share, by the digest of their body.
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("body", Text, nullable=False),
+)
+
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("run", Text, nullable=False, index=True),
+    Column("at", Double, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Whatever may happen only once: a message, a thread's run, a schedule's slot, an idempotency key.
+once = Table(
+    "once",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("run", Text),
+    Column("digest", Text),
+    Column("expires", Double),
+    sqlite_with_rowid=False,
+)
+
+waits = Table(
+    "waits",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("root", Text, nullable=False, index=True),
+    Column("open", Boolean, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+# Each entry of an open question's `who` and `always`, so that nobody's list needs a look at every question.
+askees = Table(
+    "askees",
+    metadata,
+    Column("question", Text, primary_key=True),
+    Column("entry", Text, primary_key=True),
+    Column("created", Double, nullable=False),
+    Index("askees_by_entry", "entry", "created"),
+    sqlite_with_rowid=False,
+)
+
+# The messages that show a question.
+cards = Table(
+    "cards",
+    metadata,
+    Column("question", Text, primary_key=True),
+    Column("channel", Text, primary_key=True),
+    Column("pointer", Boolean, primary_key=True),
+    Column("ts", Text, nullable=False),
+    # Where replies to it arrive: its thread, or its own `ts`.
+    Column("thread", Text, nullable=False),
+    Index("cards_by_thread", "channel", "thread"),
+    sqlite_with_rowid=False,
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("lane", Text, nullable=False),
+    Column("priority", Integer, nullable=False),
+    # The run whose thread it belongs in.
+    Column("run", Text),
+    Column("kind", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("created", Double, nullable=False),
+    Index("outbox_by_lane", "lane", "priority", "id"),
+    Index("outbox_by_run", "run", "id"),
+    sqlite_autoincrement=True,
+)
+
+# Those who hold a name or wait for it, in order.
+locks = Table(
+    "locks",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    # A digest, since a name can be any length.
+    Column("name", Text, nullable=False),
+    Column("run", Text, nullable=False),
+    Column("root", Text, nullable=False, index=True),
+    # The run and its ancestors, who wait as long as it does.
+    Column("family", Text, nullable=False),
+    Column("held", Boolean, nullable=False),
+    # The event that tells the run when it has the lock.
+    Column("body", Text, nullable=False),
+    Index("locks_by_name", "name", "id"),
+    sqlite_autoincrement=True,
+)
+
+# Sums that several runs share: spend, a family's tokens, a function's calls, the length of a queue.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# How far each trigger's schedule has been dealt with.
+cursors = Table(
+    "cursors",
+    metadata,
+    Column("trigger", Text, primary_key=True),
+    Column("schedule", Text, nullable=False),
+    Column("until", Double, nullable=False),
+)
