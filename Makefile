@@ -7,7 +7,11 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 demo: .venv/.installed
 	$(BIN)/handrail demo $(ARGS)
 
+# Tests that need Chromium, PostgreSQL or Node skip where those are missing, but not in CI.
 test: .venv/.installed-dev
+ifeq ($(CI),true)
+	chromium --version
+endif
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/.installed-dev

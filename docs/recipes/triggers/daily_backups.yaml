@@ -1,0 +1,3 @@
+agent: backups
+schedule: "0 8 * * *"
+channel: "#deploys"

@@ -1,0 +1,3 @@
+agent: sweep
+schedule: "0 2 * * *"
+channel: "#finance"
