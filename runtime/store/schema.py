@@ -128,6 +128,8 @@ cards = Table(
     Column("ts", Text, nullable=False),
     # Where replies to it arrive: its thread, or its own `ts`.
     Column("thread", Text, nullable=False),
+    # A digest of what it shows.
+    Column("drawn", Text),
     Index("cards_by_thread", "channel", "thread"),
     sqlite_with_rowid=False,
 )
@@ -143,9 +145,34 @@ outbox = Table(
     Column("kind", Text, nullable=False),
     Column("body", Text, nullable=False),
     Column("created", Double, nullable=False),
+    # Some process may have sent it already.
+    Column("tried", Boolean),
     Index("outbox_by_lane", "lane", "priority", "id"),
     Index("outbox_by_run", "run", "id"),
     sqlite_autoincrement=True,
+)
+
+# Which process delivers each lane of the outbox. SQLite has only one, and leaves this empty.
+lanes = Table(
+    "lanes",
+    metadata,
+    Column("lane", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+    Column("until", Double, nullable=False),
+)
+
+# Signs of work in a thread, a status or a stream, which have to be cleared even if their process dies.
+signs = Table(
+    "signs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("run", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("thread", Text, nullable=False),
+    # The message, once Slack has named it.
+    Column("ts", Text),
+    Column("created", Double, nullable=False),
 )
 
 # Those who hold a name or wait for it, in order.
