@@ -1,0 +1,111 @@
+"""Calls to Slack's Web API, with every way of failing sorted into "later" and "never"."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from typing import Any
+
+import aiohttp
+from slack_sdk.errors import SlackApiError, SlackClientError
+
+from bot.slack.workspace import Workspace
+from runtime.clock import Clock
+from runtime.ports import Json
+
+TIMEOUT = 20.0
+"""In real seconds: moving the clock does not stop a request that is on its way."""
+LONGEST_RETRY_AFTER = 3600
+
+_TROUBLE = {"internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org"}
+_LIMITED = {"ratelimited", "rate_limited"}
+# Nothing can be told through a token that Slack refuses, so posts wait for a good one.
+_BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+_MALFORMED = {"invalid_blocks", "invalid_blocks_format", "msg_too_long", "msg_blocks_too_long", "msg_blocks_too_many"}
+
+
+class Later(Exception):
+    """It did not get through this time."""
+
+    def __init__(self, cause: str, *, until: float | None = None, unsure: bool = False) -> None:
+        super().__init__(cause)
+        self.until = until
+        """When the other side said to come back."""
+        self.unsure = unsure
+        """It may have been carried out all the same."""
+
+
+class Refused(Exception):
+    """Sending the same again would not help."""
+
+    def __init__(self, code: str, channel: str = "", needed: str = "") -> None:
+        super().__init__(code)
+        self.code, self.channel, self.needed = code, channel, needed
+
+    @property
+    def malformed(self) -> bool:
+        return self.code in _MALFORMED
+
+
+def retry_after(headers: Mapping[str, str]) -> int | None:
+    asked = str(headers.get("Retry-After", ""))[:9]
+    return min(max(int(asked), 1), LONGEST_RETRY_AFTER) if asked.isdecimal() else None
+
+
+class Api:
+    def __init__(self, workspace: Workspace, clock: Clock) -> None:
+        self.workspace, self.clock = workspace, clock
+        self._closed_until: dict[tuple[str, str], float] = {}
+
+    async def call(self, method: str, **arguments: Any) -> Json:
+        """Raises Later or Refused. Nothing is sent while a `Retry-After` for the method still runs."""
+        channel = arguments.get("channel") or arguments.get("channel_id") or ""
+        rate = method, channel if method == "chat.postMessage" else ""
+        if (until := self._closed_until.get(rate, 0)) > self.clock.now():
+            raise Later(f"Slack has limited {method}", until=until)
+        self._closed_until.pop(rate, None)
+        given = {name: value for name, value in arguments.items() if value is not None}
+        # Slack's reading methods take no JSON.
+        body: Json = {"params" if method.startswith("conversations.") else "json": given}
+        try:
+            async with asyncio.timeout(TIMEOUT):
+                reply = (await self.workspace.client.api_call(method, **body)).data
+        except SlackApiError as error:
+            raise self._sort(error, rate, channel) from None
+        except (aiohttp.ClientError, SlackClientError, OSError) as error:
+            unsure = not isinstance(error, aiohttp.ClientConnectorError)
+            raise Later(f"Slack could not be reached ({type(error).__name__})", unsure=unsure) from None
+        if not isinstance(reply, dict):
+            raise Later(f"Slack's reply to {method} could not be read", unsure=True)
+        return reply
+
+    def _sort(self, error: SlackApiError, rate: tuple[str, str], channel: str) -> Later | Refused:
+        # For a reply that is not JSON, the SDK passes on aiohttp's response instead of its own.
+        data = getattr(error.response, "data", None)
+        refusal = data if isinstance(data, dict) else {}
+        code, status = refusal.get("error"), getattr(error.response, "status_code", None) or error.response.status
+        cause, limited = f"Slack answered {rate[0]} with {code or f'HTTP {status}'}", status == 429 or code in _LIMITED
+        if code and not limited and status < 500 and code not in _TROUBLE | _BAD_TOKEN:
+            return Refused(code, channel, refusal.get("needed", ""))
+        seconds = retry_after(error.response.headers)
+        if not (limited or seconds):
+            return Later(cause, unsure=code not in _BAD_TOKEN)
+        until = self._closed_until[rate] = self.clock.now() + (seconds or 1)
+        return Later(cause, until=until, unsure=not limited)
+
+    async def own_messages(self, channel: str, thread: str | None, since: float) -> AsyncIterator[Json]:
+        """The bot's, with their metadata, in a thread or at the top level."""
+        method, cursor = "conversations.replies" if thread else "conversations.history", None
+        asked = {"channel": channel, "ts": thread, "oldest": f"{since:.6f}", "include_all_metadata": "true"}
+        while True:
+            page = await self.call(method, **asked, limit=999, cursor=cursor)
+            for message in page.get("messages", ()):
+                if message.get("bot_id") == self.workspace.bot_id:
+                    yield message
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                return
+
+    async def channel_id(self, channel: str) -> str:
+        """Of `#name`, a channel's id or a person's. Raises Unconfirmed too."""
+        directory = self.workspace.directory
+        if (id := await directory.channel_id(channel)) is None:
+            raise Refused("channel_not_found", channel)
+        return await directory.dm(id) if id.startswith(("U", "W")) else id

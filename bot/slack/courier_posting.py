@@ -1,0 +1,104 @@
+"""Sending each message of one outbox item exactly once."""
+
+from typing import NamedTuple
+
+import structlog
+
+from bot.slack.courier_api import Api, Later, Refused
+from runtime.ports import Json
+from runtime.record.values import Place
+from runtime.store.outbox import Done, Item
+
+log = structlog.get_logger()
+
+EVENT_TYPE = "handrail_post"
+SKEW = 300.0
+"""How far Slack's clock may be behind ours."""
+
+
+class Content(NamedTuple):
+    text: str
+    blocks: list[Json]
+
+
+class Posted(NamedTuple):
+    ts: str
+    found: bool = False
+    """An earlier try posted it, perhaps with other content."""
+
+
+def key_of(message: Json) -> str | None:
+    metadata = message.get("metadata") or {}
+    return metadata.get("event_payload", {}).get("key") if metadata.get("event_type") == EVENT_TYPE else None
+
+
+class Delivery:
+    """An item on its way. It lasts from try to try, so that no try repeats what an earlier one did."""
+
+    def __init__(self, item: Item) -> None:
+        self.item = item
+        self.done = Done([item.id], item.run)
+        self.refusals: dict[str, Refused] = {}
+        """By channel."""
+        self.posted: dict[str, Posted] = {}
+        """By part."""
+        self.unsure: set[str] = set()
+
+    def metadata(self, part: str) -> Json:
+        return {"event_type": EVENT_TYPE, "event_payload": {"key": f"{self.item.key}.{part}"}}
+
+    async def home(self, api: Api) -> Place:
+        """The run's thread, or its channel while it has none."""
+        home = self.item.home
+        if home and home.channel and home.thread:
+            return Place(home.channel, home.thread)
+        return Place(await api.channel_id((home and home.channel) or self.item.lane))
+
+    def opens(self, channel: str, ts: str) -> Place:
+        """Make this message the start of the run's thread."""
+        if self.item.home:
+            self.done.opened = Place(channel, ts)
+        return Place(channel, ts)
+
+    async def find(self, api: Api, part: str, place: Place) -> Posted | None:
+        """Slack is asked only if the part may have been sent with no word of how it went."""
+        if part in self.posted:
+            return self.posted[part]._replace(found=True)
+        if not (self.item.tried or part in self.unsure):
+            return None
+        key = f"{self.item.key}.{part}"
+        try:
+            async for message in api.own_messages(place.channel, place.thread, self.item.created - SKEW):
+                if key_of(message) == key:
+                    self.posted[part] = Posted(message["ts"], found=True)
+                    return self.posted[part]
+        except Refused as refusal:
+            # Twice is better than never.
+            log.warning("cannot look for an earlier post", channel=place.channel, cause=refusal.code)
+        self.unsure.discard(part)
+        return None
+
+    async def post(self, api: Api, part: str, place: Place, content: Content) -> Posted:
+        if earlier := await self.find(api, part, place):
+            return earlier
+        try:
+            reply = await api.call(
+                "chat.postMessage",
+                channel=place.channel,
+                thread_ts=place.thread,
+                text=content.text,
+                blocks=content.blocks or None,
+                metadata=self.metadata(part),
+                unfurl_links=False,
+                unfurl_media=False,
+            )
+        except Later as later:
+            if later.unsure:
+                self.unsure.add(part)
+            raise
+        self.posted[part] = Posted(reply["ts"])
+        return self.posted[part]
+
+
+async def rewrite(api: Api, channel: str, ts: str, content: Content, metadata: Json | None = None) -> None:
+    await api.call("chat.update", channel=channel, ts=ts, text=content.text, blocks=content.blocks, metadata=metadata)

@@ -1,0 +1,180 @@
+"""The outbox's statements, for `Store.read` and `Store.write`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, func, select, update
+
+from runtime.record import codec
+from runtime.record.notices import Notice
+from runtime.record.values import Place
+from runtime.store import reads
+from runtime.store.database import upsert
+from runtime.store.reads import Wait
+from runtime.store.schema import cards, lanes, once, outbox, runs, signs
+from runtime.store.transition import thread_key
+
+
+class Lease(NamedTuple):
+    holder: str
+    now: float
+    until: float
+
+
+class Home(NamedTuple):
+    """The run whose thread a post belongs in."""
+
+    name: str
+    origin: str
+    trigger: str | None
+    channel: str | None
+    thread: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: int
+    lane: str
+    priority: int
+    run: str | None
+    kind: str
+    body: str
+    created: float
+    tried: bool | None
+    home: Home | None
+
+    @property
+    def notice(self) -> Notice:
+        return codec.decode_notice(self.kind, self.body)
+
+    @property
+    def key(self) -> str:
+        """It differs from that of a post with the same id in another database."""
+        return f"{self.id}-{int(self.created * 1000):x}"
+
+
+class CardRow(NamedTuple):
+    question: str
+    channel: str
+    pointer: bool
+    ts: str
+    thread: str
+    drawn: str | None
+
+
+class Sign(NamedTuple):
+    id: str
+    run: str
+    kind: str
+    channel: str
+    thread: str
+    ts: str | None
+    created: float
+
+
+@dataclass(slots=True)
+class Done:
+    """What delivering has changed."""
+
+    items: list[int]
+    run: str | None = None
+    opened: Place | None = None
+    cards: dict[str, CardRow] = field(default_factory=dict)
+    """By channel."""
+    signs: set[str] = field(default_factory=set)
+    """Those that are gone."""
+
+
+_ITEMS = select(outbox, *(runs.c[name] for name in Home._fields)).outerjoin(runs, runs.c.id == outbox.c.run)
+_ahead, _earlier = outbox.alias(), outbox.alias()
+# The most urgent post decides whose turn it is, and that run's earliest goes first.
+_FIRST_OF_RUN = select(func.min(_earlier.c.id)).where(_earlier.c.run == _ahead.c.run, _earlier.c.lane == _ahead.c.lane)
+_HEAD_ID = (
+    select(func.coalesce(_FIRST_OF_RUN.scalar_subquery(), _ahead.c.id))
+    .where(_ahead.c.lane == bindparam("lane"), _ahead.c.priority >= bindparam("priority"))
+    .order_by(_ahead.c.priority, _ahead.c.id)
+    .limit(1)
+)
+_HEAD = _ITEMS.where(outbox.c.id == _HEAD_ID.scalar_subquery())
+_LANES = select(outbox.c.lane).distinct()
+_REMOVE = delete(outbox).where(outbox.c.id.in_(bindparam("ids")))
+_TRY = update(outbox).where(outbox.c.id == bindparam("which")).values(tried=True)
+_CARDS = select(cards).where(cards.c.question == bindparam("question"))
+
+
+def _items(rows: Sequence[Sequence[object]]) -> list[Item]:
+    width = len(outbox.c)
+    return [Item(*row[:width], Home(*row[width:]) if row[width] else None) for row in rows]  # type: ignore[arg-type,call-arg]
+
+
+def waiting_lanes(connection: Connection, lease: Lease | None) -> Sequence[str]:
+    """Those with something to send, but for any that another process holds."""
+    if lease is None:
+        return connection.scalars(_LANES).all()
+    others = select(lanes.c.lane).where(lanes.c.holder != lease.holder, lanes.c.until > lease.now)
+    return connection.scalars(_LANES.where(outbox.c.lane.not_in(others))).all()
+
+
+def head(connection: Connection, lane: str, priority: int = 0) -> Item | None:
+    return next(iter(_items(connection.execute(_HEAD, {"lane": lane, "priority": priority}).all())), None)
+
+
+def first_items(connection: Connection, lane: str, limit: int) -> list[Item]:
+    return _items(connection.execute(_ITEMS.where(outbox.c.lane == lane).order_by(outbox.c.id).limit(limit)).all())
+
+
+def suspect_heads(connection: Connection) -> None:
+    """For SQLite, at the start. Whatever the last process was sending is still first at its priority."""
+    for lane, priority in connection.execute(select(outbox.c.lane, outbox.c.priority).distinct()).all():
+        if item := head(connection, lane, priority):
+            connection.execute(_TRY, {"which": item.id})
+
+
+def take(connection: Connection, lane: str, lease: Lease) -> Item | None:
+    """The head, as it was before this try. None if another process has the lane, or if it is empty and so let go."""
+    held = {"holder": lease.holder, "until": lease.until}
+    free = (lanes.c.holder == lease.holder) | (lanes.c.until <= lease.now)
+    claim = upsert(connection.dialect.name, lanes).values(lane=lane, **held)
+    if not connection.scalar(
+        claim.on_conflict_do_update(index_elements=["lane"], set_=held, where=free).returning(lanes.c.until)
+    ):
+        return None
+    if item := head(connection, lane):
+        connection.execute(_TRY, {"which": item.id})
+    else:
+        connection.execute(delete(lanes).where(lanes.c.lane == lane))
+    return item
+
+
+def renew(connection: Connection, lease: Lease, names: Sequence[str]) -> Sequence[str]:
+    """Gives those that are still this holder's."""
+    mine = update(lanes).where(lanes.c.holder == lease.holder, lanes.c.lane.in_(names))
+    return connection.scalars(mine.values(until=lease.until).returning(lanes.c.lane)).all()
+
+
+def let_go(connection: Connection, holder: str) -> None:
+    connection.execute(delete(lanes).where(lanes.c.holder == holder))
+
+
+def finish(connection: Connection, done: Done) -> None:
+    dialect = connection.dialect.name
+    connection.execute(_REMOVE, {"ids": done.items})
+    if place := done.opened:
+        connection.execute(update(runs).where(runs.c.id == done.run).values(channel=place.channel, thread=place.thread))
+        connection.execute(upsert(dialect, once).on_conflict_do_nothing(), {"key": thread_key(place), "run": done.run})
+    if done.cards:
+        keep = upsert(dialect, cards)
+        moved = {name: keep.excluded[name] for name in ("ts", "thread", "drawn")}
+        keep = keep.on_conflict_do_update(index_elements=["question", "channel", "pointer"], set_=moved)
+        connection.execute(keep, [card._asdict() for card in done.cards.values()])
+    if done.signs:
+        forget_signs(connection, list(done.signs))
+
+
+def question_and_cards(connection: Connection, id: str) -> tuple[Wait | None, list[CardRow]]:
+    return reads.wait(connection, id), [CardRow(*row) for row in connection.execute(_CARDS, {"question": id})]
+
+
+def forget_signs(connection: Connection, ids: Sequence[str]) -> None:
+    connection.execute(delete(signs).where(signs.c.id.in_(ids)))
