@@ -1,6 +1,6 @@
 """What no single value shows: names that lead nowhere, broken templates, and bounds that contradict each other."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -8,10 +8,12 @@ from typing import Any
 from runtime.config.agents import Agent, Function
 from runtime.config.config import Config
 from runtime.config.document import Document
+from runtime.config.limits import SpendLimits
 from runtime.config.steps import Approval, ModelChoice, Phase, Step, ToolEntry
 from runtime.config.triggers import Trigger
-from runtime.config.values import Where, leaves, reference, spell, suggest
+from runtime.config.values import Where, leaves, reachable, reference, spell, suggest
 from runtime.fields import Fields, object_schema
+from runtime.outside.prices import unpriced_profiles
 from runtime.templates import TemplateError, names_in
 
 RUN_NAMES = frozenset(("message", "input", "requester", "run"))
@@ -87,6 +89,23 @@ class Checker:
             self._trigger(trigger, _At(self._documents.triggers[name]))
         self._function_circles()
         self._trigger_circles()
+        if not self._documents.settings.problems:
+            self._spend(
+                self._execution.spend, self._config.callees, _At(self._documents.settings)("execution", "spend")
+            )
+            for name, agent in self._config.agents.items():
+                at = _At(self._documents.agents[name])("limits", "spend")
+                self._spend(agent.limits.spend, self._config.reach(f"agent.{name}"), at)
+
+    def _spend(self, caps: SpendLimits, callees: Collection[str], at: _At) -> None:
+        if caps.day is None and caps.month is None:
+            return
+        for name in self._config.profiles_used(callees).intersection(unpriced_profiles(self._config)):
+            profile = self._config.settings.models[name]
+            # Offline, a model that comes from an unset variable cannot be looked up.
+            if not reference(profile.model) and not reference(profile.base_url):
+                cause = f"this cap cannot be enforced: model profile `{name}` has no known price; give it a `price`"
+                at("month" if caps.day is None else "day").error(cause)
 
     def _settings(self, at: _At) -> None:
         settings = self._config.settings
@@ -114,7 +133,7 @@ class Checker:
                 at("script", name, *where).exists("phase", exit_name, phases)
         if not at.document.problems:
             exits = {name: [to for _, to in phase.exits()] for name, phase in agent.script.items()}
-            for name in agent.script.keys() - _reachable(list(exits)[:1], exits):
+            for name in agent.script.keys() - reachable(list(exits)[:1], exits):
                 at("script", name).warn("no phase leads here; a phase without `next` ends the script")
 
     def _function(self, function: Function, at: _At) -> None:
@@ -177,7 +196,7 @@ class Checker:
     def _tools(self, tools: list[ToolEntry], profile_name: str | None, names: frozenset[str], at: _At) -> None:
         models = self._config.settings.models
         fallbacks = {name: [profile.fallback] for name, profile in models.items() if profile.fallback}
-        for name in _reachable([profile_name] if tools and profile_name else [], fallbacks):
+        for name in reachable([profile_name] if tools and profile_name else [], fallbacks):
             if name in models and not models[name].supports_tools:
                 via = "" if name == profile_name else f", which `{profile_name}` falls back to,"
                 at.error(f"model profile `{name}`{via} has `supports_tools: false`")
@@ -225,7 +244,7 @@ class Checker:
         starts = {
             (name, phase.start): _At(self._documents.agents[agent], ("script", phase_name, "start"))
             for name, trigger in self._config.triggers.items()
-            for agent in sorted(_reachable([trigger.agent], delegates) & agents.keys())
+            for agent in sorted(reachable([trigger.agent], delegates) & agents.keys())
             for phase_name, phase in agents[agent].script.items()
             if phase.start
         }
@@ -246,16 +265,6 @@ def _targets(step: Step) -> Iterator[tuple[Where, str]]:
 def _inputs_given(fields: Fields, given: Collection[str], callee: str, at: _At) -> None:
     if missing := [f"`{name}`" for name in object_schema(fields)["required"] if name not in given]:
         at.warn(f"{callee} needs {', '.join(missing)} in its input, and will refuse to start")
-
-
-def _reachable(starts: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
-    found: set[str] = set()
-    waiting = list(starts)
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            waiting += edges.get(name, ())
-    return found
 
 
 def _refuse_circles(edges: dict[tuple[str, str], _At], message: str) -> None:

@@ -1,12 +1,19 @@
 """A whole config folder, read and checked."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from runtime.config.agents import Agent, Function
 from runtime.config.secrets import Secrets
 from runtime.config.settings import Settings
+from runtime.config.steps import Step
 from runtime.config.triggers import Trigger
+from runtime.config.values import reachable
+
+if TYPE_CHECKING:
+    from runtime.config.document import Document
 
 __all__ = ["Config", "ConfigError", "Problem", "Secrets"]
 
@@ -40,6 +47,36 @@ class Config:
     triggers: dict[str, Trigger] = field(default_factory=dict)
     secrets: Secrets = field(default_factory=Secrets)
     warnings: list[Problem] = field(default_factory=list)
+    sources: dict[str, "Document"] = field(default_factory=dict, repr=False, compare=False)
+    """The lines, and none of the data, of `settings` and of each of `callees`."""
+
+    @property
+    def callees(self) -> dict[str, Agent | Function]:
+        """By `agent.NAME` and `function.NAME`."""
+        agents = {f"agent.{name}": agent for name, agent in self.agents.items()}
+        return agents | {f"function.{name}": function for name, function in self.functions.items()}
+
+    def reach(self, callee: str) -> set[str]:
+        """It, and the agents and functions that it can call at any depth."""
+        calls = {name: owner.targets for name, owner in self.callees.items()}
+        return reachable([callee], calls) & calls.keys()
+
+    def profiles_for(self, owner: Agent | Function, step: Step | None = None) -> list[str]:
+        """The model profile that answers there, then its fallbacks in order."""
+        chain, name = [], (step and step.model and step.model.profile) or owner.model.profile
+        while name in self.settings.models:
+            chain.append(name)
+            name = self.settings.models[name].fallback
+        return chain
+
+    def profiles_used(self, callees: Iterable[str]) -> set[str]:
+        """The model profiles that those agents and functions may ask themselves."""
+        used: set[str] = set()
+        for owner in map(self.callees.__getitem__, callees):
+            # An agent answers messages, whatever its script does.
+            steps = [None, *owner.script.values()] if isinstance(owner, Agent) else owner.steps.values()
+            used.update(*(self.profiles_for(owner, step) for step in steps if step is None or step.prompt))
+        return used
 
     @property
     def database_url(self) -> str:

@@ -53,12 +53,12 @@ class Document:
         return found
 
     def error(self, where: Where, message: str) -> None:
-        self.problems.append(self._problem(where, message))
+        self.problems.append(self.problem(where, message))
 
     def warn(self, where: Where, message: str) -> None:
-        self.warnings.append(self._problem(where, message))
+        self.warnings.append(self.problem(where, message))
 
-    def _problem(self, where: Where, message: str) -> Problem:
+    def problem(self, where: Where, message: str) -> Problem:
         found = self.locate(where)
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in found).removeprefix(".")
         return Problem(self.file, self.lines.get(found, 1), f"{path}: {message}" if path else message)

@@ -31,7 +31,7 @@ class FunctionLimits(Model):
 class DelegationLimits(Model):
     wait: Seconds = 30.0
     timeout: Duration = 240.0
-    depth: Count = 3
+    depth: Annotated[Count, Field(le=16)] = 3
     children: Count = 8
 
 

@@ -57,6 +57,10 @@ def load(folder: Path, *, env: Mapping[str, str] | None = None, offline: bool = 
     if problems := fit_to_print(files.problems, (document.problems for document in documents)):
         raise ConfigError(problems)
     config.warnings = fit_to_print(files.warnings, (document.warnings for document in documents))
+    sources = {"settings": documents.settings}
+    sources |= {f"agent.{name}": document for name, document in documents.agents.items()}
+    sources |= {f"function.{name}": document for name, document in documents.functions.items()}
+    config.sources = {name: Document(document.file, lines=document.lines) for name, document in sources.items()}
     return config
 
 

@@ -63,6 +63,16 @@ def leaves(value: Any, where: Where = ()) -> Iterator[tuple[Where, Any]]:
         yield where, value
 
 
+def reachable(starts: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
+    found: set[str] = set()
+    waiting = list(starts)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += edges.get(name, ())
+    return found
+
+
 def put(tree: Any, where: Where, value: Any) -> None:
     for key in where[:-1]:
         tree = tree[key]

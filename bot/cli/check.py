@@ -1,0 +1,44 @@
+"""`handrail check`."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from bot.cli.check_text import report_text
+from bot.cli.shared import CONFIG, ConfigOption, JsonOption, fail, print_json
+from runtime.analysis.flow import Finding
+from runtime.analysis.report import analyse, findings_json
+from runtime.config.loader import ConfigError, load
+
+
+def command(
+    folder: ConfigOption = CONFIG,
+    as_json: JsonOption = False,
+    offline: Annotated[bool, typer.Option("--offline", help="Need no secret, and open no connection.")] = False,
+    graph: Annotated[bool, typer.Option("--graph", help="Print scripts and functions as Mermaid.")] = False,
+    items: Annotated[
+        int | None, typer.Option(min=1, max=10**9, metavar="N", help="Size each for_each for N items.")
+    ] = None,
+) -> None:
+    """Validate the config, and state the worst case of each agent, trigger and function. Exits 1 on an error."""
+    try:
+        config = load(folder, offline=offline)
+    except ConfigError as error:
+        if as_json:
+            print_json(findings_json([Finding(problem, "config", error=True) for problem in error.problems]))
+            raise typer.Exit(1) from None
+        fail(f"{error}\n`--offline` checks without variables." if " is not set; " in str(error) else error)
+    found = None
+    if not offline:
+        from bot.cli.check_servers import ask_servers
+
+        found = asyncio.run(ask_servers(config))
+    report = analyse(config, found, items)
+    if as_json:
+        print_json(report.to_json() | ({"graph": report.graph} if graph else {}))
+    else:
+        typer.echo(report.graph if graph else report_text(report, config, items))
+        if graph and not report.ok:
+            fail("\n".join(str(finding.problem) for finding in report.findings if finding.error))
+    raise typer.Exit(0 if report.ok else 1)

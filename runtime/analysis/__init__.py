@@ -1,0 +1,1 @@
+"""What `handrail check` can tell about a config before anything runs."""
