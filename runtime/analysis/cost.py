@@ -27,6 +27,8 @@ class Cost:
     """Model requests in flight together. Each has passed the check on tokens."""
     request_tokens: float = 0
     reply_tokens: float = 0
+    context_price: float = 0
+    """For a full context window."""
     input_price: float = 0
     """For a counted token. Infinite when it is unknown."""
     output_price: float = 0
@@ -55,7 +57,8 @@ class Cost:
         if self.input_price == float("inf"):
             return None
         output = min(self.tokens, self.requests * self.reply_tokens)
-        return output * max(self.output_price, self.input_price) + (self.tokens - output) * self.input_price
+        by_tokens = output * max(self.output_price, self.input_price) + (self.tokens - output) * self.input_price
+        return min(by_tokens, self.requests * (self.context_price + self.reply_tokens * self.output_price))
 
 
 def either(costs: Iterable[Cost]) -> Cost:

@@ -123,7 +123,8 @@ class WorstCases:
         full = profile.context_window
         read = (Usage(full), Usage(cache_write_tokens=full), Usage(cache_read_tokens=max(full, 10)))
         output = (price(Usage(full, output_tokens=1000)) - price(Usage(full))) / 1000
-        return Cost(input_price=max(price(usage) / usage.tokens for usage in read), output_price=output)
+        counted = max(price(usage) / usage.tokens for usage in read)
+        return Cost(context_price=max(map(price, read)), input_price=counted, output_price=output)
 
     def _function(self, target: str) -> Worst:
         flow, limits = self._flows[target], self._limits
