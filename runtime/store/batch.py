@@ -188,7 +188,7 @@ class Batch:
         self.pending.rows["waits"].append(row)
         self.pending.rows["askees"] += [
             {"question": question.id, "entry": entry, "created": self.now}
-            for entry in {*question.who, *question.always}
+            for entry in {*question.who, *question.always}.union(*(choice.require for choice in question.choices))
         ]
         self._waits[question.id] = 0, body
         self._draw(question, prompt, pointer=True)
