@@ -50,7 +50,9 @@ class Button(NamedTuple):
         return cls(*json.loads(value))
 
 
-def draw(question: Question, *, pointer: bool = False, nobody: bool = False) -> tuple[str, list[Json]]:
+def draw(
+    question: Question, *, pointer: bool = False, nobody: bool = False, in_thread: bool = True
+) -> tuple[str, list[Json]]:
     """The text for notifications, and the blocks. `nobody` is for a question that no one could answer."""
     if pointer:
         return _pointer(question)
@@ -64,7 +66,7 @@ def draw(question: Question, *, pointer: bool = False, nobody: bool = False) -> 
         buttons = [_button(question, choice, position) for position, choice in enumerate(question.choices)]
         buttons += [] if whole else [button("Show all", SHOW, Button(question.id, question.revision))]
         blocks.append({"type": "actions", "elements": buttons})
-        blocks.append(words.small(_origin(question), _who(question), _silence(question)))
+        blocks.append(words.small(_origin(question), _who(question), _silence(question, in_thread)))
     return markdown.fallback(_headline(question)), blocks
 
 
@@ -102,7 +104,7 @@ def _button(question: Question, choice: Choice, position: int) -> Json:
 def subject(question: Question, *, values: bool = True) -> tuple[list[Json], bool]:
     """What there is to decide on, and whether that is all of it. A form shows the `values` itself."""
     first, *rest = richtext.split(question.text, _TEXT)
-    blocks, whole = [*_title(question), *richtext.authored([*first, ("…", True)] if rest else first)], not rest
+    blocks, whole = [*title(question), *richtext.authored([*first, ("…", True)] if rest else first)], not rest
     if values and (shown := shown_values(question)) is not None:
         listed, fitted = richtext.arguments(shown, _ARGUMENTS)
         blocks += [quoted(block["elements"][0]["elements"]) for block in listed]
@@ -131,18 +133,18 @@ def quoted(elements: list[Json]) -> Json:
     return {"type": "rich_text", "elements": [{"type": "rich_text_quote", "elements": elements}]}
 
 
-def _title(question: Question) -> list[Json]:
+def title(question: Question) -> list[Json]:
     tool = richtext.text(words.short(question.tool or "", 300), code=True)
     if question.kind == "approval":
         return [richtext.paragraph(richtext.text("Run ", bold=True), tool, richtext.text("?", bold=True))]
     if question.kind == "unknown_outcome":
         sent: list[Json | str] = [" on ", richtext.date(question.sent_at)] if question.sent_at else []
-        title = richtext.text("Did this happen?\n", bold=True)
-        return [richtext.paragraph(title, tool, " was sent", *sent, ", and its outcome is unknown.")]
+        heading = richtext.text("Did this happen?\n", bold=True)
+        return [richtext.paragraph(heading, tool, " was sent", *sent, ", and its outcome is unknown.")]
     if stop := question.stop:
-        title = richtext.text(f"Paused: {stop.title}\n", bold=True)
+        heading = richtext.text(f"Paused: {stop.title}\n", bold=True)
         figures = stop.figures[0].upper() + stop.figures[1:]
-        return [richtext.paragraph(title, f"{figures} (limit ", richtext.text(stop.limit, code=True), ").")]
+        return [richtext.paragraph(heading, f"{figures} (limit ", richtext.text(stop.limit, code=True), ").")]
     return []
 
 
@@ -178,7 +180,7 @@ def _who(question: Question) -> str:
     return f"Who may answer: {words.names(named, 'or') or 'nobody'}{but}"
 
 
-def _silence(question: Question) -> str:
+def _silence(question: Question, in_thread: bool) -> str:
     by = f"With no answer by {words.date(question.deadline)}"
     match question.kind:
         case "approval":
@@ -186,8 +188,8 @@ def _silence(question: Question) -> str:
         case "unknown_outcome":
             return f"{by}, the run is abandoned and nothing is sent again."
         case "limit":
-            return f"Press Continue or reply to go on from here. {by}, the run is abandoned."
-    reply = " To ask for changes, reply in this thread." if question.on_message else ""
+            return f"Press Continue{' or reply' if in_thread else ''} to go on from here. {by}, the run is abandoned."
+    reply = " To ask for changes, reply in this thread." if question.on_message and in_thread else ""
     return f"{by}, it {_fallback(question, 'goes')}.{reply}"
 
 
@@ -252,4 +254,4 @@ def _pointer(question: Question) -> tuple[str, list[Json]]:
     if question.verdict:
         return "The question is closed.", [words.small(f"{asked}."), *_outcome(question, question.verdict)]
     waiting = words.section(f":hourglass: {asked}. The outcome will appear here.")
-    return "Waiting for an answer elsewhere.", [waiting, words.small(_silence(replace(question, on_message=False)))]
+    return "Waiting for an answer elsewhere.", [waiting, words.small(_silence(question, in_thread=False))]

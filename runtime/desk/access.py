@@ -62,12 +62,7 @@ class Standing:
         return owner is not None and owner.id == person.id
 
     async def may_use(self, agent: Agent) -> bool:
-        """Every message asks this, so a yes may come from the directory's cache. A no is checked afresh."""
-        if self.shut_out:
-            return False
-        if agent.who is None or await Standing(self._deployment, self.person, fresh=False).among(agent.who):
-            return True
-        return self._fresh and await self.among(agent.who)
+        return not self.shut_out and (agent.who is None or await self.among(agent.who))
 
     async def may_answer(self, question: Question, choice: Choice | None = None) -> bool:
         return await self.objection(question, choice) is None
@@ -102,8 +97,11 @@ async def standing(deployment: Deployment, who: str, *, fresh: bool = True) -> S
 
 
 async def may_use(deployment: Deployment, person: str, agent: Agent) -> bool:
-    found = await deployment.directory.person(person)
-    return found is not None and await Standing(deployment, found, fresh=True).may_use(agent)
+    """Every message asks this, so a yes may come from the directory's cache. A no is checked afresh."""
+    for fresh in (False, True):
+        if await (await standing(deployment, person, fresh=fresh)).may_use(agent):
+            return True
+    return False
 
 
 async def members(deployment: Deployment, entries: Iterable[str]) -> list[str]:

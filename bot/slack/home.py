@@ -1,0 +1,84 @@
+"""App Home: the questions that wait on a person, and their runs."""
+
+import asyncio
+from contextlib import suppress
+
+import aiohttp
+from slack_sdk.errors import SlackClientError
+
+from bot.slack import cards, richtext
+from bot.slack import cards_text as words
+from bot.slack.workspace import Workspace
+from runtime.desk import answers
+from runtime.desk.access import standing
+from runtime.desk.commands import state_of
+from runtime.engine.deployment import Deployment
+from runtime.ports import Json, Unconfirmed
+from runtime.record.questions import Question
+from runtime.record.values import Pieces
+from runtime.store import people
+from runtime.store.reads import RunRow
+
+MOST_QUESTIONS = 10
+MOST_RUNS = 10
+
+_BLOCKS_FOR_QUESTIONS = 80
+_DIVIDER: Json = {"type": "divider"}
+_ICONS = {
+    "queued": "white_circle",
+    "running": "arrows_counterclockwise",
+    "parked": "hourglass",
+    "completed": "white_check_mark",
+    "failed": "x",
+}
+
+
+async def view(deployment: Deployment, workspace: Workspace, user: str, news: Pieces | None = None) -> Json:
+    """`news` says what came of the person's last click here."""
+    try:
+        blocks = await _blocks(deployment, workspace, user)
+    except Unconfirmed as cause:
+        blocks = [richtext.paragraph(f"I couldn't confirm who you are: {cause}. Open this tab again shortly.")]
+    banner = [*richtext.authored([(":information_source: ", False), *news]), _DIVIDER] if news else []
+    return {"type": "home", "blocks": [*banner, *blocks]}
+
+
+async def _blocks(deployment: Deployment, workspace: Workspace, user: str) -> list[Json]:
+    person = await standing(deployment, user, fresh=False)
+    if person.shut_out:
+        return [richtext.paragraph(person.shut_out)]
+    questions = await answers.waiting_on(deployment, person)
+    email = person.person.email if not person.person.external else None
+    runs = await deployment.store.read(people.runs_for, [user, *([email, email.lower()] if email else [])], MOST_RUNS)
+    lines = await asyncio.gather(*(_run(workspace, run) for run in runs))
+    return [
+        _header("Waiting on you"),
+        *(await _questions(workspace, questions) or [words.small("Nothing is waiting on you."), _DIVIDER]),
+        _header("Your runs"),
+        *(lines or [words.small("You have no runs yet. Send me `help` to see what I can do.")]),
+    ]
+
+
+def _header(text: str) -> Json:
+    return {"type": "header", "text": words.plain(text, 150)}
+
+
+async def _questions(workspace: Workspace, questions: list[Question]) -> list[Json]:
+    blocks: list[Json] = []
+    # An admin may continue every paused run, and those must not crowd out decisions.
+    for shown, question in enumerate(sorted(questions, key=lambda question: question.kind == "limit")):
+        _, card = cards.draw(await cards.with_ids(question, workspace.directory), in_thread=False)
+        if shown == MOST_QUESTIONS or len(blocks) + len(card) > _BLOCKS_FOR_QUESTIONS:
+            return [*blocks, words.small("More are waiting. They appear here as you answer these."), _DIVIDER]
+        blocks += [*card, _DIVIDER]
+    return blocks
+
+
+async def _run(workspace: Workspace, run: RunRow) -> Json:
+    link = ""
+    if run.channel and run.thread:
+        with suppress(SlackClientError, aiohttp.ClientError, OSError):
+            found = await workspace.client.chat_getPermalink(channel=run.channel, message_ts=run.thread)
+            link = f" · <{words.escaped(found['permalink'])}|Open thread>"
+    icon = _ICONS.get(run.status, "no_entry_sign")
+    return words.section(f":{icon}: *{run.name}*, {state_of(run)} · {words.date(run.created)}{link}")
