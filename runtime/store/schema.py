@@ -49,10 +49,10 @@ def _partial(name: str, column: Column[str] | Column[float], *columns: str) -> I
 _partial("runs_due", runs.c.wake_at, "priority", "wake_at")
 _partial("runs_held", runs.c.holder, "holder")
 _partial("runs_by_requester", runs.c.requester, "requester", "created")
-_partial("runs_by_trigger", runs.c.trigger, "trigger", "created")
+_partial("runs_by_trigger", runs.c.trigger, "trigger", "created", "id")
 Index("runs_by_age", runs.c.created, runs.c.id)
-Index("runs_by_status", runs.c.status, runs.c.created)
-Index("runs_by_name", runs.c.name, runs.c.created)
+Index("runs_by_status", runs.c.status, runs.c.created, runs.c.id)
+Index("runs_by_name", runs.c.name, runs.c.created, runs.c.id)
 
 events = Table(
     "events",
@@ -173,6 +173,57 @@ signs = Table(
     # The message, once Slack has named it.
     Column("ts", Text),
     Column("created", Double, nullable=False),
+)
+
+# Those who hold a name or wait for it, in order.
+locks = Table(
+    "locks",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    # A digest, since a name can be any length.
+    Column("name", Text, nullable=False),
+    Column("run", Text, nullable=False),
+    Column("root", Text, nullable=False, index=True),
+    # The run and its ancestors, who wait as long as it does.
+    Column("family", Text, nullable=False),
+    Column("held", Boolean, nullable=False),
+    # The event that tells the run when it has the lock.
+    Column("body", Text, nullable=False),
+    Index("locks_by_name", "name", "id"),
+    sqlite_autoincrement=True,
+)
+
+# Sums that several runs share: spend, a family's tokens, a function's calls, the length of a queue.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# How far each schedule has been dealt with. While processes differ over a trigger's schedule, each has its own row.
+cursors = Table(
+    "cursors",
+    metadata,
+    Column("trigger", Text, primary_key=True),
+    Column("schedule", Text, primary_key=True),
+    Column("until", Double, nullable=False),
+)
+
+# Stretches of a schedule's slots that did not fire.
+gaps = Table(
+    "gaps",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("trigger", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("first", Double, nullable=False),
+    Column("last", Double, nullable=False),
+    Column("slots", Integer, nullable=False),
+    Column("cause", Text, nullable=False),
+    Index("gaps_by_age", "last"),
+    Index("gaps_by_trigger", "trigger", "last"),
 )
 
 # Those who hold a name or wait for it, in order.
