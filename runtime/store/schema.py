@@ -173,6 +173,10 @@ signs = Table(
     # The message, once Slack has named it.
     Column("ts", Text),
     Column("created", Double, nullable=False),
+    # The run's, when the sign was made. Once that claim is over, nobody is left to clear it.
+    Column("token", Integer, nullable=False),
+    # The answer in the outbox that is finishing this stream.
+    Column("item", BigInteger),
 )
 
 # Those who hold a name or wait for it, in order.
@@ -224,40 +228,4 @@ gaps = Table(
     Column("cause", Text, nullable=False),
     Index("gaps_by_age", "last"),
     Index("gaps_by_trigger", "trigger", "last"),
-)
-
-# Those who hold a name or wait for it, in order.
-locks = Table(
-    "locks",
-    metadata,
-    Column("id", Serial, primary_key=True),
-    # A digest, since a name can be any length.
-    Column("name", Text, nullable=False),
-    Column("run", Text, nullable=False),
-    Column("root", Text, nullable=False, index=True),
-    # The run and its ancestors, who wait as long as it does.
-    Column("family", Text, nullable=False),
-    Column("held", Boolean, nullable=False),
-    # The event that tells the run when it has the lock.
-    Column("body", Text, nullable=False),
-    Index("locks_by_name", "name", "id"),
-    sqlite_autoincrement=True,
-)
-
-# Sums that several runs share: spend, a family's tokens, a function's calls, the length of a queue.
-tallies = Table(
-    "tallies",
-    metadata,
-    Column("key", Text, primary_key=True),
-    Column("value", Double, nullable=False),
-    sqlite_with_rowid=False,
-)
-
-# How far each trigger's schedule has been dealt with.
-cursors = Table(
-    "cursors",
-    metadata,
-    Column("trigger", Text, primary_key=True),
-    Column("schedule", Text, nullable=False),
-    Column("until", Double, nullable=False),
 )
