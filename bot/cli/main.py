@@ -12,6 +12,8 @@ COMMANDS = {
     "check": "Validate the config, and state each run's worst case.",
     "doctor": "Check tokens, scopes, channels, models and servers.",
     "manifest": "Print the Slack app manifest for this config.",
+    "fire": "Fire a trigger now.",
+    "runs": "List, show, cancel, resume, rerun and export runs.",
     "schema": "Print or write JSON Schemas for editors.",
 }
 

@@ -74,9 +74,10 @@ def triggered(config: Config, name: str, origin: Origin, input: Any, id: str, on
         raise CannotStart(f"There is no trigger `{name}`{suggest(name, config.triggers)}")
     target = f"agent.{trigger.agent}"
     try:
-        input = input | fill(trigger.input, {"input": input}) if isinstance(input, dict) else input
-        context = {"input": checked_input(definition_of(config, target), trigger.agent, input)}
-        message = fill_text(trigger.message or "", context)
+        context: Json = {"input": input, "message": trigger.message or ""}
+        input = input | fill(trigger.input, context) if isinstance(input, dict) else input
+        context["input"] = checked_input(definition_of(config, target), trigger.agent, input)
+        message = context["message"] = fill_text(trigger.message or "", context)
         channel = _named(trigger.channel, context, CHANNEL, "channel", "a channel")
         requester = _named(trigger.requester, context, PERSON, "requester", "a user id or an email")
         key = fill_text(trigger.key_template, context).strip() if trigger.key_template else None

@@ -1,0 +1,1 @@
+"""The HTTP server: the API, webhooks, MCP, metrics and health."""
