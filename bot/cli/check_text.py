@@ -47,8 +47,9 @@ def _worst(entry: Entry) -> Iterator[tuple[str, str]]:
     if worst.runs_started:
         used.append(f"starts {_count(worst.runs_started, 'run')}")
     yield "At most", ", ".join(used)
-    if worst.wait_seconds:
-        yield "Waits", f"up to {_duration(worst.wait_seconds)}"
+    waits = ((worst.wait_seconds, ""), (worst.lingers_seconds, " for each lock or message"))
+    if told := [f"up to {_duration(seconds)}{what}" for seconds, what in waits if seconds]:
+        yield "Waits", ", and ".join(told)
     if worst.loops:
         yield "Loops", f"as much again each time that it comes back to {' or '.join(f'`{n}`' for n in worst.loops)}"
     first, *rest = _limits(worst.limits) or [""]
@@ -73,7 +74,8 @@ def _batch(batch: Batch) -> Iterator[tuple[str, str]]:
         else f"at most {_duration(batch.seconds)}"
     )
     calls = _count(ceil(batch.calls), "call")
-    yield "Batch", f"{_count(batch.items, 'item')} in `{batch.phase}`, {batch.at_once} at once: {calls}, {time}"
+    work = f", {batch.at_once} at once: {calls}, {time}" if batch.calls else ""
+    yield "Batch", f"{_count(batch.items, 'item')} in `{batch.phase}`{work}"
     if batch.over:
         advice = "use one run per item, with `start` and `for_each`" if batch.one_run_per_item else "split the list"
         yield "", f"  over {' and '.join(_limits(batch.over))}: {advice}"

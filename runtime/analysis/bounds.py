@@ -1,6 +1,6 @@
 """Numbers that an author wrote, and that a smaller number elsewhere overrules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import inf
 
 from runtime.analysis.flow import Finding, Flow
@@ -11,8 +11,9 @@ from runtime.config.steps import Step
 from runtime.config.values import Where, spell
 
 
-def hidden_in_settings(config: Config) -> Iterator[Finding]:
+def hidden_in_settings(config: Config, flows: Iterable[Flow]) -> Iterator[Finding]:
     settings, limits, source = config.settings, config.settings.execution, config.sources["settings"]
+    sends_http = any(step.http for flow in flows for step in flow.steps.values())
 
     def hidden(where: Where, seconds: float, smaller: dict[str, float]) -> Iterator[Finding]:
         if where in source.lines and (message := _hidden(seconds, smaller)):
@@ -24,9 +25,11 @@ def hidden_in_settings(config: Config) -> Iterator[Finding]:
             yield from hidden(
                 (section, name, "request_timeout"), profile.request_timeout, {f"execution.{key}": overall}
             )
-            if profile.retry.max_attempts == 1 and (section, name, "request_timeout") not in source.lines:
-                default = {f"the default of {section}.{name}.request_timeout": profile.request_timeout}
-                yield from hidden(("execution", key), overall, default)
+        # One that no profile's `request_timeout` makes use of was raised in vain.
+        short = {f"{section}.{name}.request_timeout": profile.request_timeout for name, profile in profiles.items()}
+        used = any(profile.request_timeout * profile.retry.max_attempts >= overall for profile in profiles.values())
+        if not used and not (section == "mcp" and sends_http):
+            yield from hidden(("execution", key), overall, short)
         longest = max(limits.turn.timeout, limits.run_timeout if config.functions else 0)
         clock = "execution.turn.timeout" if longest == limits.turn.timeout else "execution.run_timeout"
         yield from hidden(("execution", key), overall, {clock: longest})

@@ -23,6 +23,8 @@ class Cost:
     steps: float = 0
     starts: float = 0
     # The rest are the largest in any part of the work, and do not add up.
+    lingers: float = 0
+    """1 if it can also wait for a lock or a message, which only `abandon_after` ends."""
     at_once: float = 0
     """Model requests in flight together. Each has passed the check on tokens."""
     request_tokens: float = 0
@@ -46,6 +48,10 @@ class Cost:
     def within(self, **bounds: float) -> Self:
         cut = replace(self, **{name: min(getattr(self, name), bound) for name, bound in bounds.items()})
         return replace(cut, tokens=min(cut.tokens, cut.requests * cut.request_tokens))
+
+    @property
+    def parks(self) -> bool:
+        return self.waiting > 0 or self.lingers > 0
 
     @property
     def overshoot(self) -> float:

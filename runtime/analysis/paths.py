@@ -10,7 +10,9 @@ from runtime.config.agents import Function
 from runtime.config.steps import Phase, Step
 from runtime.config.values import Where, leaves
 
-_GUARDED = re.compile(r"(?<![\w.])(\w+)(?:\.\w+|\[[^]]*])*\s*(?:is\s+(?:not\s+)?(?:un)?defined|\|\s*(?:default|d))\b")
+_GUARDED = re.compile(
+    r"(?<![\w.])(\w+)(?:\.\w+|\[[^]]*])*[\s)]*(?:is\s+(?:not\s+)?(?:un)?defined|\|\s*(?:default|d))\b"
+)
 
 
 def endless_loops(flow: Flow) -> Iterator[Finding]:

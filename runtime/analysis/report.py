@@ -25,6 +25,8 @@ class WorstCase:
     tokens: int
     dollars: float | None
     wait_seconds: float
+    lingers_seconds: float
+    """More waiting, for each lock and each `resume: next_message`."""
     runs_started: int
     first_limit: str | None
     limits: dict[str, float]
@@ -80,7 +82,7 @@ def analyse(
 
     def findings() -> Iterator[Finding]:
         yield from (Finding(warning, "config") for warning in config.warnings)
-        yield from hidden_in_settings(config)
+        yield from hidden_in_settings(config, flows.values())
         yield from against_servers(config, flows, found)
         for flow in flows.values():
             yield from (*endless_loops(flow), *early_reads(flow), *overruled(flow, cases), *writes.findings(flow))
@@ -111,6 +113,7 @@ def _stated(worst: Worst, flow: Flow) -> WorstCase:
         tokens=ceil(cost.tokens),
         dollars=None if dollars is None else ceil(round(dollars * 100, 6)) / 100,
         wait_seconds=cost.waiting,
+        lingers_seconds=flow.config.settings.execution.abandon_after * cost.lingers,
         runs_started=ceil(cost.starts),
         first_limit=next(iter(limits), None),
         limits=limits,

@@ -148,9 +148,8 @@ class WorstCases:
         def after(name: str) -> Cost:
             if not isinstance(phase := pauses.get(name), Phase):
                 return Cost()
-            lingers = self._limits.abandon_after if phase.resume == "next_message" else 0
             resumed = either(stretch(to, False).cost for to in flow.graph[name])
-            return resumed + Cost(waiting=(phase.wait or phase.timeout or 0) + lingers)
+            return resumed + Cost(waiting=phase.wait or phase.timeout or 0)
 
         later = dearest(flow.graph, lambda group, onward: sum(map(after, group), either(onward)))
         reachable = flow.walk(True, lambda *_: True, max, bool)
@@ -166,25 +165,34 @@ class WorstCases:
     def _stretches(self, flow: Flow, pauses: set[str], unattended: bool, depth: int) -> Callable[[str, bool], Worst]:
         agent, limits = flow.owner, self._limits
         assert isinstance(agent, Agent)
-        graph = {
-            name: [edge.to for edge in edges if name not in pauses or edge.way in ("skipped", "on_error")]
+        ways = {
+            name: [edge for edge in edges if name not in pauses or edge.way in ("skipped", "on_error")]
             for name, edges in flow.edges.items()
         }
+        whole = {name: [edge.to for edge in edges] for name, edges in ways.items()}
+        forward = {name: [edge.to for edge in edges if edge.way != "resume_from"] for name, edges in ways.items()}
         fixed, rounds = {END: Cost()}, {END: Cost()}
         for name, phase in agent.script.items():
             talks = phase.kind == "prompt" and phase.for_each is None
             own = Cost() if talks else self._step(flow, phase, depth)
-            fixed[name] = replace(own, steps=1) + Cost(waiting=limits.abandon_after if phase.lock else 0)
+            fixed[name] = replace(own, steps=1) + Cost(lingers=bool(phase.lock or phase.resume == "next_message"))
             rounds[name] = self._round(flow, phase, phase.tools, depth) if talks else Cost()
-        round_from = dearest(graph, lambda group, onward: either([*onward, *(rounds[name] for name in group)]))
+
+        def dearest_ahead(costs: Mapping[str, Cost]) -> dict[str, Cost]:
+            return dearest(whole, lambda group, onward: either([*onward, *(costs[name] for name in group)]))
 
         @cache
         def paths(turns: int) -> dict[str, Cost]:
             def through(group: list[str], onward: list[Cost]) -> Cost:
                 own = either(fixed[name] for name in group)
-                return either(onward) + (own * (turns * limits.max_steps) if is_loop(group, graph) else own)
+                return either(onward) + (own * (turns * limits.max_steps) if is_loop(group, forward) else own)
 
-            return dearest(graph, through)
+            once = dearest(forward, through)
+            # Each new turn can send a run back to a `resume_from`.
+            back = {name: either(once[e.to] for e in edges if e.way == "resume_from") for name, edges in ways.items()}
+            return {name: once[name] + replace(again * turns, steps=0) for name, again in dearest_ahead(back).items()}
+
+        round_from = dearest_ahead(rounds)
 
         @cache
         def stretch(start: str, opens: bool) -> Worst:
@@ -192,11 +200,10 @@ class WorstCases:
             if opens and (not agent.script or (agent.input and not unattended)):
                 round_ |= self._round(flow, None, agent.tools, depth)
             # Whatever parks a run ends its turn, and no person need act for the next to begin.
-            parks = round_.waiting > 0 or paths(1)[start].waiting > 0
             goes_on = unattended and bool(agent.script)
-            turns = limits.firing.turns if parks or goes_on else 1
+            turns = limits.firing.turns if goes_on or round_.parks or paths(1)[start].parks else 1
             # Input is collected before the first phase, so no phase can give that conversation more turns.
-            talks = turns if round_from[start].requests or round_.waiting else int(round_.requests > 0)
+            talks = turns if round_from[start].requests or round_.parks else int(round_.requests > 0)
             return self._bounded(agent, paths(turns)[start], round_, turns, talks, goes_on, delegated=depth > 0)
 
         return stretch

@@ -47,9 +47,9 @@ class _At:
     def warn(self, message: str) -> None:
         self.document.warn(self.where, message)
 
-    def exists(self, what: str, name: str | None, known: Collection[str]) -> None:
+    def exists(self, what: str, name: str | None, known: Collection[str], if_none: str = "") -> None:
         if name is not None and name not in known:
-            self.error(f"no {what} `{name}`{suggest(name, known)}")
+            self.error(f"no {what} `{name}`{suggest(name, known) or if_none}")
 
     def templates(self, value: Any, known: Collection[str], *, condition: bool = False) -> None:
         for inside, text in leaves(value):
@@ -192,6 +192,8 @@ class Checker:
             at("callback").error("must be a URL written out; a variable is not read here")
         if trigger.schedule and (agent := self._config.agents.get(trigger.agent)):
             _inputs_given(agent.input, trigger.input, f"agent.{trigger.agent}", at("input"))
+            if not agent.script and not trigger.message and not trigger.input:
+                at("schedule").warn(f"has no `message`, so agent `{trigger.agent}` will not be told what to do")
 
     def _tools(self, tools: list[ToolEntry], profile_name: str | None, names: frozenset[str], at: _At) -> None:
         models = self._config.settings.models
@@ -215,7 +217,7 @@ class Checker:
         elif kind == "function":
             at.exists("function", name, self._documents.functions)
         elif not self._settings_unreadable:
-            at.exists("MCP server", kind, self._servers)
+            at.exists("MCP server", kind, self._servers, "; settings.yaml has none under `mcp`")
 
     def _profile(self, choice: ModelChoice, at: _At) -> None:
         if not self._settings_unreadable:

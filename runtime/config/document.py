@@ -30,6 +30,7 @@ _FLOAT = re.compile(r"-?((0|[1-9][0-9]*)?\.[0-9]+([eE][-+]?[0-9]+)?|[1-9][0-9]*[
 _CUT_SHORT = re.compile(r"[ \t]+#[^\s#]")
 _HINTS = {
     "'@'": 'put quotes around a value that starts with @, as in "@finance"',
+    "'`'": "remove the ``` lines around a pasted example, or put quotes around a value that starts with `",
     "'\\t'": "indent with spaces, not tabs",
     "mapping values are not allowed": "check the indentation, and put quotes around text that holds `: `",
 }

@@ -113,3 +113,15 @@ def test_a_server_that_dies_is_reported_with_what_it_wrote_and_no_secret(handrai
     result = handrail("check", "--json", files=files, env={"ERP_KEY": "hunter2-hunter2"})
     [error] = json.loads(result.stdout)["errors"]
     assert (error["code"], error["message"].endswith("It wrote: bad key [secret]")) == ("server_down", True)
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"agents/a.yaml": "```yaml\ndescription: A\n```"}, "remove the ``` lines"),
+        ({"agents/a.yaml": "tools: [erp.get]", "settings.yaml": ""}, "settings.yaml has none under `mcp`"),
+        ({"agents/a.yaml": "description: A", "triggers/t.yaml": "{agent: a, schedule: 0 9 * * *}"}, "has no `message`"),
+    ],
+)
+def test_slips_of_the_hand_are_told_with_their_cause(handrail, files, cause):
+    assert cause in handrail("check", "--offline", files=files).output

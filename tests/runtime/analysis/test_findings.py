@@ -36,7 +36,7 @@ def test_a_write_lists_the_last_answer_on_each_path_and_those_that_all_paths_sha
     assert (tag.effect, tag.always) == ("idempotent", ["first"])
 
 
-def test_a_skipped_question_approves_nothing(checked):
+def test_a_question_after_a_write_does_not_approve_it(checked):
     agent = script(pay="when: input.x, call: erp.pay, next: q", q=ask("done"), done=DONE)
     assert checked(a=agent).agents["a"].writes[0].approvals == ["with no approval"]
 
@@ -127,6 +127,7 @@ def test_an_unreachable_phase_is_a_warning(found):
         ("when: get.x, say: Hi", True),
         ("say: '{{ get.x if get is defined else 0 }}'", False),
         ("say: '{{ get | default(0) }}'", False),
+        ("say: '{{ input.x | default(get) | default(0) }}'", False),
         ("when: get is defined, say: '{{ get.x }}'", False),
         ("call: erp.get, result: '{{ last.x }}'", False),
     ],
@@ -191,7 +192,7 @@ def test_a_count_that_a_smaller_one_hides_is_named(found, given, says):
         ),
         ({"a": "{limits: {timeout: 10}, script: {x: {prompt: A, timeout: 20}}}"}, "turn.timeout is 10s"),
         ({"settings": "models: {default: {model: m, request_timeout: 120}}"}, "execution.model_timeout is 1m"),
-        ({"execution": "{tool_timeout: 60}"}, "the default of mcp.erp.request_timeout is 30s"),
+        ({"execution": "{tool_timeout: 60}"}, "mcp.erp.request_timeout is 30s"),
         ({"execution": "{turn: {timeout: 1h}}"}, "execution.firing.timeout is 15m"),
     ],
 )
@@ -202,6 +203,11 @@ def test_a_timeout_that_a_smaller_one_hides_is_a_warning(found, given, says):
 
 def test_lowering_one_timeout_is_no_warning(found):
     assert found("hidden_timeout", execution="{tool_timeout: 5, turn: {timeout: 20}}", a="tools: [erp.get]") == []
+
+
+def test_a_timeout_raised_for_one_server_is_no_warning_for_the_others(found):
+    settings = "mcp: {slow: {command: x, request_timeout: 90}, quick: {command: x}}"
+    assert found("hidden_timeout", settings=settings, execution="{tool_timeout: 90}") == []
 
 
 def test_labels_stay_text_in_the_graph(checked):

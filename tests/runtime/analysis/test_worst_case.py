@@ -92,7 +92,13 @@ def test_finally_runs_under_a_fresh_turn(checked):
 def test_collecting_input_takes_one_turn_even_if_the_script_then_parks(checked):
     report = checked(a="{input: {x: string}, script: {one: {lock: L, call: erp.get}}}")
     assert (report.agents["a"].worst_case.model_requests, report.triggers["t"].worst_case.model_requests) == (99, 0)
-    assert report.agents["a"].worst_case.wait_seconds == 31 * DAY
+    assert report.agents["a"].worst_case.lingers_seconds == 31 * DAY
+
+
+def test_resume_from_repeats_its_phases_once_in_each_turn(checked):
+    report = checked(a="script: {look: {call: erp.get, next: pay}, pay: {call: erp.pay, resume_from: look}}")
+    assert (report.agents["a"].worst_case.tool_calls, report.triggers["t"].worst_case.tool_calls) == (4, 22)
+    assert report.agents["a"].worst_case.first_limit is None
 
 
 @pytest.mark.parametrize(
