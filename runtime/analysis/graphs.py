@@ -1,6 +1,5 @@
 """Two questions about a graph that may have loops: what is true on arrival, and what the dearest path costs."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
@@ -12,14 +11,20 @@ def propagate(
     starts: Mapping[str, T], onward: Callable[[str, T], Iterable[tuple[str, T]]], merge: Callable[[T, T], T]
 ) -> dict[str, T]:
     """The facts on arrival at each node that can be reached, merged over all paths."""
-    facts, waiting = dict(starts), deque(starts)
-    while waiting:
-        node = waiting.popleft()
-        for to, fact in onward(node, facts[node]):
-            merged = merge(facts[to], fact) if to in facts else fact
-            if to not in facts or merged != facts[to]:
-                facts[to] = merged
-                waiting.append(to)
+    facts, order, changed = dict(starts), list(starts), set(starts)
+    # Whole sweeps, so that many edges back to one node cost one more sweep and not one each.
+    while changed:
+        for node in order:
+            if node not in changed:
+                continue
+            changed.remove(node)
+            for to, fact in onward(node, facts[node]):
+                if to not in facts:
+                    order.append(to)
+                elif (fact := merge(facts[to], fact)) == facts[to]:
+                    continue
+                facts[to] = fact
+                changed.add(to)
     return facts
 
 
