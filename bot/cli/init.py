@@ -1,11 +1,11 @@
 """`handrail init`."""
 
-import re
 import shlex
 from pathlib import Path
 from secrets import token_urlsafe
 
 import typer
+from dotenv import dotenv_values
 
 from bot.cli.shared import CONFIG, ConfigOption, fail
 from bot.example_config import copy_example
@@ -34,10 +34,9 @@ def command(folder: ConfigOption = CONFIG) -> None:
 
 
 def _variables(folder: Path) -> str:
-    text = "\n".join(path.read_text("utf-8") for path in folder.rglob("*.yaml"))
-    own = sorted(set(re.findall(r"\$([A-Z_]+(?:KEY|SECRET))\b", text)).difference(_ISSUED_ELSEWHERE))
-    lines = ["# Secrets. Keep this file out of version control.", *(f"{name}=" for name in _ISSUED_ELSEWHERE)]
-    return "\n".join([*lines, *(f"{name}={token_urlsafe()}" for name in own), ""])
+    names = dotenv_values(folder / ".env.example")
+    lines = [f"{name}={'' if name in _ISSUED_ELSEWHERE else token_urlsafe()}\n" for name in names]
+    return "# Keep this file out of version control. .env.example says where each value comes from.\n" + "".join(lines)
 
 
 def _write_new(path: Path, text: str, mode: int) -> None:
