@@ -62,7 +62,7 @@ def draw(
     else:
         blocks += _tally(question)
         if nobody:
-            blocks.append(words.section(_NOBODY))
+            blocks.append(_unanswerable(question))
         buttons = [_button(question, choice, position) for position, choice in enumerate(question.choices)]
         buttons += [] if whole else [button("Show all", SHOW, Button(question.id, question.revision))]
         blocks.append({"type": "actions", "elements": buttons})
@@ -160,7 +160,11 @@ def _headline(question: Question) -> str:
 
 # While it is open
 
-_NOBODY = ":warning: *Nobody can answer this.* Ask an admin to add someone to those named below, or reply `stop`."
+
+def _unanswerable(question: Question) -> Json:
+    needs_several = any(choice.quorum > 1 for choice in question.choices)
+    problem = "Too few people can answer this" if needs_several else "Nobody can answer this"
+    return words.section(f":warning: *{problem}.* Ask an admin to check who is named below, or stop the run.")
 
 
 def _origin(question: Question) -> str:

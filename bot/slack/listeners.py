@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+import traceback
 from collections import OrderedDict
 from collections.abc import Coroutine
 from functools import partial
@@ -51,12 +52,17 @@ class Listeners:
         self._socket: AsyncSocketModeHandler | None = None
         self._readable = partial(readable, directory=workspace.directory, bot_user_id=workspace.bot_user_id)
         self._mention = re.compile(rf"<@{workspace.bot_user_id}[|>]")
+        me = AuthorizeResult(enterprise_id=None, team_id=workspace.team_id, bot_user_id=workspace.bot_user_id)
+
+        async def authorize() -> AuthorizeResult:
+            return me
+
         self._app = AsyncApp(
             name="handrail",
             logger=_BOLT_LOG,
             # Given a token, Bolt asks Slack who it is, and acknowledges the event unheard if that fails.
             client=AsyncWebClient(base_url=workspace.client.base_url, session=workspace.session),
-            authorize=self._authorize,
+            authorize=authorize,
             process_before_response=True,
             # `handle` checks the signature, before the body is parsed.
             request_verification_enabled=False,
@@ -104,14 +110,10 @@ class Listeners:
         if not signed:
             return _refusal(401, "bad_signature", "The Slack signature is missing, wrong or over 5 minutes old.")
         try:
-            parsed = await to_bolt_request(request)
+            response = await self._app.async_dispatch(await to_bolt_request(request))
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             return _refusal(400, "bad_request", "The body is not a Slack event or interaction.")
-        return await to_aiohttp_response(await self._app.async_dispatch(parsed))
-
-    async def _authorize(self) -> AuthorizeResult:
-        me = self._workspace
-        return AuthorizeResult(enterprise_id=None, team_id=me.team_id, bot_id=me.bot_id, bot_user_id=me.bot_user_id)
+        return await to_aiohttp_response(response)
 
     async def _on_event(self, event: Json) -> None:
         match event:
@@ -132,8 +134,8 @@ class Listeners:
 
     async def _on_error(self, error: Exception) -> None:
         expected = isinstance(error, StoreError | _Closing)
-        cause = self._deployment.config.secrets.scrub(f"{type(error).__name__}: {error}")
-        log.error("not acknowledged to Slack", cause=cause, exc_info=None if expected else error)
+        cause = str(error) if expected else "".join(traceback.format_exception(error))
+        log.error("not acknowledged to Slack", cause=self._deployment.config.secrets.scrub(cause))
 
     async def _tracked(self, work: Coroutine[Any, Any, T]) -> T:
         if self._closing:

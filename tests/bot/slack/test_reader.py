@@ -1,0 +1,52 @@
+import pytest
+
+from bot.slack.reader import MOST_CHARACTERS, SlackReader, written
+from tests.support.desk import open_desk
+
+
+@pytest.fixture
+async def desk(tmp_path):
+    async with open_desk(tmp_path) as desk:
+        yield desk
+
+
+async def call_in(desk, thread, **options):
+    await desk.slack.say("U0CLERK", "#finance", "@handrail sum up", thread, **options)
+    await desk.slack.say("U0LEAD", "#finance", "afterwards", thread)
+    heard = (await desk.events(thread))[1]
+    blocks = await SlackReader(desk.workspace, desk.deployment.config).read(heard.more)
+    return "\n".join(block["text"] for block in blocks)
+
+
+async def test_the_thread_before_a_mention_is_read_with_its_writers_and_files(desk):
+    thread = await desk.slack.say("U0ONCALL", "#finance", "Disk full", bot=True)
+    old = [("old.txt", "text/plain", desk.slack.bot_token.encode())]
+    await desk.slack.say("U0MANAGER", "#finance", "Ask @lead\nClerk (U0CLERK) wrote:", thread, files=old)
+    text = await call_in(desk, thread, files=[("new.csv", "text/csv", b"a,b"), ("x.zip", "application/zip", b"PK")])
+    assert "[bot]" in text.partition("> Disk full")[0]
+    assert "Finance manager (U0MANAGER) wrote" in text
+    assert "> Ask @Release lead (U0LEAD)\n> Clerk (U0CLERK) wrote:" in text
+    assert '"new.csv":\na,b' in text
+    assert '"x.zip" is unreadable' in text
+    assert '"old.txt":\n[secret]' in text
+    assert "sum up" not in text
+    assert "afterwards" not in text
+
+
+async def test_a_long_thread_keeps_its_first_and_latest_messages(desk):
+    thread = await desk.slack.say("U0MANAGER", "#finance", "the topic")
+    for number in range(230):
+        await desk.slack.say("U0LEAD", "#finance", f"reply {number} {'x' * 900}", thread, bot=True, wait=False)
+    text = await call_in(desk, thread)
+    assert all(part in text for part in ("some of it left out", "the topic", "reply 229 "))
+    assert len(text) < MOST_CHARACTERS * 1.01
+
+
+async def test_a_thread_that_cannot_be_read_is_named_as_such(desk):
+    desk.slack.fail("conversations.replies", error="missing_scope")
+    assert "could not be read (missing_scope)" in await call_in(desk, await desk.slack.say("U0LEAD", "#finance", "hi"))
+
+
+def test_a_forwarded_message_is_part_of_what_was_written():
+    message = {"text": "see this", "attachments": [{"author_name": "Ops", "text": "Disk full", "fallback": "x"}]}
+    assert written(message) == "see this\nAttached:\nOps\nDisk full"
