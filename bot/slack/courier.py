@@ -11,6 +11,7 @@ from bot.slack.courier_alerts import Alerts
 from bot.slack.courier_api import Api, Later, Refused
 from bot.slack.courier_lane import Lane, Leases
 from bot.slack.courier_posting import Delivery
+from bot.slack.courier_previews import Previews
 from bot.slack.workspace import Workspace
 from runtime.engine.deployment import Deployment
 from runtime.ports import Unconfirmed
@@ -33,6 +34,7 @@ class Courier:
         self._deployment, self._clock, self._store = deployment, deployment.clock, deployment.store
         self._leases = Leases(deployment)
         self._alerts = Alerts(deployment)
+        self._previews = Previews(deployment)
         self._callbacks = Callbacks(deployment.config, deployment.clock)
         self._lanes: dict[str, tuple[Lane, asyncio.Task[None]]] = {}
         self._unconfirmed_since: dict[str, float] = {}
@@ -48,13 +50,15 @@ class Courier:
 
     @workspace.setter
     def workspace(self, workspace: Workspace | None) -> None:
-        self._api = Api(workspace, self._clock) if workspace else None
+        self._api = self._previews.api = Api(workspace, self._clock) if workspace else None
         self._look.set()
 
     async def start(self) -> None:
         if self._leases.fresh() is None:
             await self._store.write(outbox.suspect_heads)
         self._hooks.enter_context(self._store.listening("outbox", self._wake))
+        self._deployment.watchers.append(self._previews)
+        self._hooks.callback(self._deployment.watchers.remove, self._previews)
         self._poller = asyncio.create_task(self._poll())
 
     async def close(self) -> None:
@@ -63,7 +67,7 @@ class Courier:
         if poller is None:
             return
         poller.cancel()
-        tasks = [poller, *(task for _, task in self._lanes.values())]
+        tasks = [poller, *(task for _, task in self._lanes.values()), *self._previews.close()]
         for lane, _ in self._lanes.values():
             lane.close()
         _, late = await asyncio.wait(tasks, timeout=GRACE)
@@ -93,6 +97,7 @@ class Courier:
                     renewed = lease.now
                 for name in await self._store.read(outbox.waiting_lanes, lease):
                     self._wake(name)
+            self._previews.sweep()
             await self._clock.wait(self._look, self._clock.now() + POLL)
 
     async def _renew(self, lease: outbox.Lease) -> None:
@@ -120,13 +125,14 @@ class Courier:
 
     async def _to_slack(self, delivery: Delivery, notice: Notice) -> Transition:
         api, lane = self._api, delivery.item.lane
+        api = api.unattended() if api and delivery.item.priority else api
         try:
             if isinstance(notice, Alert):
                 await self._alerts.send(api, delivery)
             elif api is None:
                 raise Later("Slack has not been reached yet")
             else:
-                await notices.send(self._deployment, api, delivery, notice)
+                await notices.send(self._deployment, api, self._previews, delivery, notice)
         except Refused as refusal:
             delivery.refusals[refusal.channel or lane] = refusal
         except Unconfirmed as doubt:

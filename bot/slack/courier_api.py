@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
+from copy import copy
 from typing import Any
 
 import aiohttp
@@ -14,6 +15,12 @@ from runtime.ports import Json
 TIMEOUT = 20.0
 """In real seconds: moving the clock does not stop a request that is on its way."""
 LONGEST_RETRY_AFTER = 3600
+
+_Rate = tuple[str, str]
+"""A method, and a channel if each has its own limit."""
+_PACES = {"chat.postMessage": 1.1, "chat.update": 1.3}
+"""Seconds between calls: a little more than Slack asks for."""
+_RESTED = 5.0
 
 _TROUBLE = {"internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org"}
 _LIMITED = {"ratelimited", "rate_limited"}
@@ -53,15 +60,33 @@ def retry_after(headers: Mapping[str, str]) -> int | None:
 class Api:
     def __init__(self, workspace: Workspace, clock: Clock) -> None:
         self.workspace, self.clock = workspace, clock
-        self._closed_until: dict[tuple[str, str], float] = {}
+        self._closed_until: dict[_Rate, float] = {}
+        self._spared_until: dict[_Rate, float] = {}
+        self._gives_way = False
 
-    async def call(self, method: str, **arguments: Any) -> Json:
-        """Raises Later or Refused. Nothing is sent while a `Retry-After` for the method still runs."""
-        channel = arguments.get("channel") or arguments.get("channel_id") or ""
-        rate = method, channel if method == "chat.postMessage" else ""
-        if (until := self._closed_until.get(rate, 0)) > self.clock.now():
+    def unattended(self) -> "Api":
+        """For what nobody waits for. Once it has met a rate limit it keeps below it, which leaves room for people."""
+        other = copy(self)
+        other._gives_way = True
+        return other
+
+    def check(self, method: str, channel: str = "") -> None:
+        """Raises Later while a `Retry-After` for the method still runs."""
+        rate, now = (method, channel), self.clock.now()
+        spared = self._spared_until.get(rate, 0)
+        if (until := max(self._closed_until.get(rate, 0), spared if self._gives_way else 0)) > now:
             raise Later(f"Slack has limited {method}", until=until)
         self._closed_until.pop(rate, None)
+        if now < spared + _RESTED:
+            self._spared_until[rate] = max(spared, now + _PACES[method])
+        else:
+            self._spared_until.pop(rate, None)
+
+    async def call(self, method: str, **arguments: Any) -> Json:
+        """Raises Later or Refused."""
+        channel = arguments.get("channel") or arguments.get("channel_id") or ""
+        rate = method, channel if method == "chat.postMessage" else ""
+        self.check(*rate)
         given = {name: value for name, value in arguments.items() if value is not None}
         # Slack's reading methods take no JSON.
         body: Json = {"params" if method.startswith("conversations.") else "json": given}
@@ -77,7 +102,7 @@ class Api:
             raise Later(f"Slack's reply to {method} could not be read", unsure=True)
         return reply
 
-    def _sort(self, error: SlackApiError, rate: tuple[str, str], channel: str) -> Later | Refused:
+    def _sort(self, error: SlackApiError, rate: _Rate, channel: str) -> Later | Refused:
         # For a reply that is not JSON, the SDK passes on aiohttp's response instead of its own.
         data = getattr(error.response, "data", None)
         refusal = data if isinstance(data, dict) else {}
@@ -89,6 +114,8 @@ class Api:
         if not (limited or seconds):
             return Later(cause, unsure=code not in _BAD_TOKEN)
         until = self._closed_until[rate] = self.clock.now() + (seconds or 1)
+        if rate[0] in _PACES:
+            self._spared_until[rate] = until + _PACES[rate[0]]
         return Later(cause, until=until, unsure=not limited)
 
     async def own_messages(self, channel: str, thread: str | None, since: float) -> AsyncIterator[Json]:

@@ -33,7 +33,8 @@ class Cards:
             return
         question, delivery = wait.question, self._delivery
         shown = {row.channel: row for row in stored if row.pointer == card.pointer} | delivery.done.cards
-        content = Content(*cards.draw(question, pointer=card.pointer, nobody=await self._nobody(question)))
+        named = await cards.with_ids(question, self._api.workspace.directory)
+        content = Content(*cards.draw(named, pointer=card.pointer, nobody=await self._nobody(question)))
         places, home = [Place(channel) for channel in shown], None
         if not any(row.pointer == card.pointer for row in stored):
             home = await delivery.home(self._api) if card.pointer or _asked_at_home(question) else None

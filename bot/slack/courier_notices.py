@@ -8,6 +8,7 @@ from bot.slack import courier_wording as wording
 from bot.slack.courier_api import Api, Refused
 from bot.slack.courier_cards import Cards
 from bot.slack.courier_posting import Content, Delivery
+from bot.slack.courier_previews import Previews
 from runtime.engine.deployment import Deployment
 from runtime.ports import Unconfirmed
 from runtime.record.events import Undelivered
@@ -18,7 +19,7 @@ from runtime.store.transition import Mail, Post, Priority, Transition
 log = structlog.get_logger()
 
 
-async def send(deployment: Deployment, api: Api, delivery: Delivery, notice: Notice) -> None:
+async def send(deployment: Deployment, api: Api, previews: Previews, delivery: Delivery, notice: Notice) -> None:
     """Raises Later, Refused, Unconfirmed or StoreError."""
     match notice:
         case Card():
@@ -30,14 +31,17 @@ async def send(deployment: Deployment, api: Api, delivery: Delivery, notice: Not
         case Say():
             await post(api, delivery, notice.place, wording.say(notice.pieces))
         case Answer():
-            await post(api, delivery, notice.place, wording.answer(notice.text))
+            parts = wording.answer(notice.text)
+            if delivery.item.streamed and notice.place is None:
+                await previews.finish(api, delivery, parts[0])
+            await post(api, delivery, notice.place, parts)
         case Over():
             await post(api, delivery, None, [wording.over(notice, delivery.item.run)])
 
 
-async def post(api: Api, delivery: Delivery, where: Place | None, parts: list[Content], first: int = 0) -> None:
+async def post(api: Api, delivery: Delivery, where: Place | None, parts: list[Content]) -> None:
     place = Place(await api.channel_id(where.channel), where.thread) if where else await delivery.home(api)
-    for number, content in list(enumerate(parts))[first:]:
+    for number, content in enumerate(parts):
         opening = where is None and place.thread is None
         dressed = wording.signed(content, home) if opening and (home := delivery.item.home) else content
         try:

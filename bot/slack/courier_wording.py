@@ -80,7 +80,9 @@ def unadorned(content: Content) -> Content:
         if not isinstance(node, dict):
             return node if isinstance(node, str) else ""
         inner = words(node.get("text") or node.get("elements") or node.get("url") or node.get("user_id"))
-        return inner + "\n" if str(node.get("type")).startswith(("rich_text_", "markdown")) else inner
+        if node.get("type") == "markdown":
+            return inner.replace("&lt;", "<")
+        return inner + "\n" if str(node.get("type")).startswith("rich_text_") else inner
 
     return Content(_escape(words(content.blocks).strip()) or content.text, [])
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from runtime.record import codec
 from runtime.record.notices import Notice
 from runtime.record.values import Place
-from runtime.store import reads
+from runtime.store import reads, signs
 from runtime.store.database import upsert
 from runtime.store.reads import Wait
-from runtime.store.schema import cards, lanes, once, outbox, runs, signs
+from runtime.store.schema import cards, lanes, once, outbox, runs
 from runtime.store.transition import thread_key
 
 
@@ -42,6 +42,8 @@ class Item:
     body: str
     created: float
     tried: bool | None
+    streamed: bool
+    """Its run has a stream open."""
     home: Home | None
 
     @property
@@ -63,16 +65,6 @@ class CardRow(NamedTuple):
     drawn: str | None
 
 
-class Sign(NamedTuple):
-    id: str
-    run: str
-    kind: str
-    channel: str
-    thread: str
-    ts: str | None
-    created: float
-
-
 @dataclass(slots=True)
 class Done:
     """What delivering has changed."""
@@ -82,11 +74,12 @@ class Done:
     opened: Place | None = None
     cards: dict[str, CardRow] = field(default_factory=dict)
     """By channel."""
-    signs: set[str] = field(default_factory=set)
-    """Those that are gone."""
+    stream: str | None = None
+    """The sign of the stream that became the answer."""
 
 
-_ITEMS = select(outbox, *(runs.c[name] for name in Home._fields)).outerjoin(runs, runs.c.id == outbox.c.run)
+_HOME = [runs.c[name] for name in Home._fields]
+_ITEMS = select(outbox, signs.streaming(outbox.c.run), *_HOME).outerjoin(runs, runs.c.id == outbox.c.run)
 _ahead, _earlier = outbox.alias(), outbox.alias()
 # The most urgent post decides whose turn it is, and that run's earliest goes first.
 _FIRST_OF_RUN = select(func.min(_earlier.c.id)).where(_earlier.c.run == _ahead.c.run, _earlier.c.lane == _ahead.c.lane)
@@ -103,9 +96,10 @@ _TRY = update(outbox).where(outbox.c.id == bindparam("which")).values(tried=True
 _CARDS = select(cards).where(cards.c.question == bindparam("question"))
 
 
-def _items(rows: Sequence[Sequence[object]]) -> list[Item]:
-    width = len(outbox.c)
-    return [Item(*row[:width], Home(*row[width:]) if row[width] else None) for row in rows]  # type: ignore[arg-type,call-arg]
+def _item(row: Any) -> Item:
+    values, home = list(row[: -len(_HOME)]), Home(*row[-len(_HOME) :])
+    values.append(home if home.name else None)
+    return Item(*values)
 
 
 def waiting_lanes(connection: Connection, lease: Lease | None) -> Sequence[str]:
@@ -117,11 +111,11 @@ def waiting_lanes(connection: Connection, lease: Lease | None) -> Sequence[str]:
 
 
 def head(connection: Connection, lane: str, priority: int = 0) -> Item | None:
-    return next(iter(_items(connection.execute(_HEAD, {"lane": lane, "priority": priority}).all())), None)
+    return next(map(_item, connection.execute(_HEAD, {"lane": lane, "priority": priority}).all()), None)
 
 
 def first_items(connection: Connection, lane: str, limit: int) -> list[Item]:
-    return _items(connection.execute(_ITEMS.where(outbox.c.lane == lane).order_by(outbox.c.id).limit(limit)).all())
+    return list(map(_item, connection.execute(_ITEMS.where(outbox.c.lane == lane).order_by(outbox.c.id).limit(limit))))
 
 
 def suspect_heads(connection: Connection) -> None:
@@ -168,13 +162,9 @@ def finish(connection: Connection, done: Done) -> None:
         moved = {name: keep.excluded[name] for name in ("ts", "thread", "drawn")}
         keep = keep.on_conflict_do_update(index_elements=["question", "channel", "pointer"], set_=moved)
         connection.execute(keep, [card._asdict() for card in done.cards.values()])
-    if done.signs:
-        forget_signs(connection, list(done.signs))
+    if done.stream:
+        signs.forget(connection, done.stream)
 
 
 def question_and_cards(connection: Connection, id: str) -> tuple[Wait | None, list[CardRow]]:
     return reads.wait(connection, id), [CardRow(*row) for row in connection.execute(_CARDS, {"question": id})]
-
-
-def forget_signs(connection: Connection, ids: Sequence[str]) -> None:
-    connection.execute(delete(signs).where(signs.c.id.in_(ids)))

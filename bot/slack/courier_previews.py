@@ -1,0 +1,173 @@
+"""Watching the runs that a person is waiting for, to show that they are at work and what they have so far."""
+
+import asyncio
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import structlog
+
+from bot.slack import courier_signs, courier_stream
+from bot.slack.courier_api import Api, Later, Refused
+from bot.slack.courier_draft import Draft
+from bot.slack.courier_posting import Content, Delivery
+from bot.slack.courier_stream import QUICK, Stream
+from runtime.engine.deployment import Deployment, Watcher
+from runtime.record.events import Asked, Concluded, Faulted, Said
+from runtime.record.fold import Entry
+from runtime.record.run import Run
+from runtime.record.values import Place
+from runtime.store import reads, signs
+from runtime.store.database import StoreError
+from runtime.store.signs import Sign
+
+log = structlog.get_logger()
+
+INSTANT = 0.15
+"""A status for work that is over sooner would only flicker."""
+BETWEEN_SWEEPS = 5.0
+
+
+@dataclass(slots=True)
+class _Stay:
+    """One stretch in which this process works on a run."""
+
+    run: Run
+    api: Api
+    over: asyncio.Event = field(default_factory=asyncio.Event)
+    stream: Stream | None = None
+
+
+class Previews(Watcher):
+    def __init__(self, deployment: Deployment) -> None:
+        self.api: Api | None = None
+        self._store, self._clock = deployment.store, deployment.clock
+        self._status_kind: signs.Kind = "session" if deployment.config.settings.slack.agents_feature else "reaction"
+        self._stays: dict[str, _Stay] = {}
+        self._statuses: dict[str, asyncio.Task[None]] = {}
+        """By run."""
+        self._streams: dict[str, Stream] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._sweeping: asyncio.Task[None] | None = None
+        self._swept = -BETWEEN_SWEEPS
+        self._warned = False
+
+    # What the engine says
+
+    def committed(self, run: Run, entries: Sequence[Entry]) -> None:
+        if (stay := self._stay(run)) is None:
+            return
+        events = [entry.event for entry in entries]
+        rest = 0
+        for position, event in enumerate(events):
+            if isinstance(event, Asked | Concluded | Faulted) or (isinstance(event, Said) and event.place is None):
+                if stay.stream:
+                    stay.stream.draft.follow(run, events[rest:position])
+                self._end_stream(stay, answered=isinstance(event, Said) and event.pieces is None)
+                rest = position + 1
+        if stay.stream or run.active:
+            self._draft(stay).follow(run, events[rest:])
+
+    def asking(self, run: Run, talk: str) -> None:
+        query = run.talks[talk].query if talk in run.talks else None
+        if not (query and query.place) and (stay := self._stay(run)):
+            self._draft(stay).ask(talk)
+
+    def text(self, run: Run, talk: str, piece: str) -> None:
+        if (stay := self._stays.get(run.id)) and stay.stream:
+            stay.stream.draft.write(talk, piece)
+
+    def left(self, run: Run) -> None:
+        if stay := self._stays.pop(run.id, None):
+            stay.over.set()
+            self._end_stream(stay, answered=False)
+
+    def _stay(self, run: Run) -> _Stay | None:
+        watched = run.parent is None and run.started.channel and (run.attended or run.started.origin == "chat")
+        if run.id not in self._stays and self.api and watched and (run.active or run.aside):
+            stay = self._stays[run.id] = _Stay(run, self.api)
+            task = self._statuses[run.id] = self._spawn(self._status(stay, self._statuses.get(run.id)))
+            task.add_done_callback(lambda _: self._statuses.get(run.id) is task and self._statuses.pop(run.id))
+        return self._stays.get(run.id)
+
+    def _draft(self, stay: _Stay) -> Draft:
+        if stay.stream is None:
+            stay.stream = Stream(self._store, stay.run.id, self._streams)
+            self._spawn(self._stream(stay, stay.stream, self._clock.now() + QUICK))
+        return stay.stream.draft
+
+    def _end_stream(self, stay: _Stay, *, answered: bool) -> None:
+        if stay.stream:
+            stay.stream.end(answered=answered)
+            stay.stream = None
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        def done(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            error = None if task.cancelled() else task.exception()
+            # A sweep clears whatever a passing fault left behind.
+            if error and not isinstance(error, Later | StoreError):
+                log.error("a preview failed", exc_info=error)
+
+        task = asyncio.create_task(work)
+        task.add_done_callback(done)
+        self._tasks.add(task)
+        return task
+
+    # What Slack is shown
+
+    async def _place(self, run: Run) -> Place | None:
+        row = run.started if run.started.thread else await self._store.read(reads.run_row, run.id)
+        return Place(row.channel, row.thread) if row and row.channel and row.thread else None
+
+    async def _status(self, stay: _Stay, earlier: asyncio.Task[None] | None) -> None:
+        await self._clock.wait(stay.over, self._clock.now() + INSTANT)
+        if earlier:
+            await asyncio.wait([earlier])
+        if stay.over.is_set() or not (place := await self._place(stay.run)) or not place.thread:
+            return
+        id, kind = stay.run.id, self._status_kind
+        sign = Sign(f"{kind}:{id}", id, kind, place.channel, place.thread, place.thread, self._clock.now())
+        await self._store.write(signs.put_up, sign)
+        try:
+            await courier_signs.show_status(stay.api, sign, working=True)
+        except Later:
+            pass
+        except Refused as refusal:
+            if refusal.code != "already_reacted":
+                if not self._warned:
+                    log.warning("the working status cannot be shown; try `handrail doctor`", cause=refusal.code)
+                self._warned = True
+                await self._store.write(signs.forget, sign.id)
+                return
+        await stay.over.wait()
+        await courier_signs.clear(stay.api, self._store, sign)
+
+    async def _stream(self, stay: _Stay, stream: Stream, begins: float) -> None:
+        run = stay.run
+        if not await stream.waits(begins) or not (place := await self._place(run)):
+            return
+        await stream.keep_up(stay.api, place, run.askers[-1] if run.askers else run.requester)
+
+    async def finish(self, api: Api, delivery: Delivery, content: Content) -> None:
+        await courier_stream.finish(api, self._store, delivery, content, self._streams)
+
+    # What others left behind
+
+    def sweep(self) -> None:
+        due = self._clock.now() >= self._swept + BETWEEN_SWEEPS
+        if self.api and due and (self._sweeping is None or self._sweeping.done()):
+            self._swept, self._sweeping = self._clock.now(), self._spawn(self._sweep(self.api))
+
+    async def _sweep(self, api: Api) -> None:
+        for sign in await self._store.read(signs.stale):
+            if sign.kind in ("stream", "litter") or sign.run not in self._statuses:
+                with suppress(Later):
+                    await courier_signs.clear(api, self._store, sign)
+
+    def close(self) -> list[asyncio.Task[None]]:
+        """Gives what is still clearing up."""
+        for stay in list(self._stays.values()):
+            self.left(stay.run)
+        return list(self._tasks)

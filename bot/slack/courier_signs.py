@@ -1,0 +1,50 @@
+"""Showing the working status, and clearing it and unwanted streams away."""
+
+from contextlib import suppress
+
+from bot.slack.courier_api import Api, Refused
+from bot.slack.courier_posting import SKEW
+from runtime.store import signs
+from runtime.store.signs import Sign
+from runtime.store.store import Store
+
+REACTION = "eyes"
+
+
+async def show_status(api: Api, sign: Sign, working: bool) -> None:
+    if sign.kind == "session":
+        status = "processing" if working else "active"
+        await api.call("agents.sessions.setStatus", channel_id=sign.channel, thread_ts=sign.thread, status=status)
+    else:
+        method = "reactions.add" if working else "reactions.remove"
+        await api.call(method, channel=sign.channel, timestamp=sign.ts, name=REACTION)
+
+
+async def clear(api: Api, store: Store, sign: Sign, item: int | None = None) -> None:
+    """Raises Later or StoreError, and the sign is then left for a sweep. `item` is the answer that claimed it."""
+    if sign.kind == "stream" and not await store.write(signs.discard, sign.id, item):
+        return
+    with suppress(Refused):
+        if sign.kind in ("reaction", "session"):
+            await show_status(api, sign, working=False)
+        elif ts := sign.ts or await _unnamed(api, sign):
+            await _delete(api, sign.channel, ts)
+    await store.write(signs.forget, sign.id)
+
+
+async def _unnamed(api: Api, sign: Sign) -> str | None:
+    """A stream starts empty, and so can be told from any other message when its `ts` was lost."""
+    async for message in api.own_messages(sign.channel, sign.thread, sign.created - SKEW):
+        if not any(message.get(part) for part in ("text", "blocks", "metadata")):
+            return str(message["ts"])
+    return None
+
+
+async def _delete(api: Api, channel: str, ts: str) -> None:
+    try:
+        await api.call("chat.delete", channel=channel, ts=ts)
+    except Refused as refusal:
+        if refusal.code != "streaming_state_conflict":
+            raise
+        await api.call("chat.stopStream", channel=channel, ts=ts)
+        await api.call("chat.delete", channel=channel, ts=ts)
