@@ -57,10 +57,14 @@ def draw(
     if pointer:
         return _pointer(question)
     blocks, whole = subject(question)
+    if question.edited_by:
+        blocks.append(words.small(f":pencil2: Edited by {words.name(question.edited_by)}"))
     if question.verdict:
         blocks += [*_outcome(question, question.verdict), words.small(_origin(question))]
     else:
         blocks += _tally(question)
+        if question.kind == "limit":
+            blocks.append(words.section(f"Press Continue{', or reply,' if in_thread else ''} to go on from here."))
         if nobody:
             blocks.append(_unanswerable(question))
         buttons = [_button(question, choice, position) for position, choice in enumerate(question.choices)]
@@ -168,18 +172,22 @@ def _unanswerable(question: Question) -> Json:
 
 
 def _origin(question: Question) -> str:
-    parts = [f"Asked by {words.name(question.agent)}" if question.kind != "limit" else words.name(question.agent)]
+    parts = [f"{'Run of' if question.kind == 'limit' else 'Asked by'} *{words.name(question.agent)}*"]
     if question.requester:
         parts.append(f"for {words.name(question.requester)}")
     if question.trigger:
         parts.append(f"(trigger {words.name(question.trigger)})")
-    edited = f" · Edited by {words.name(question.edited_by)}" if question.edited_by else ""
-    return " ".join(parts) + edited
+    return " ".join(parts)
 
 
 def _who(question: Question) -> str:
+    if question.kind == "limit" and question.requester:
+        # Naming them all would call every approver and admin to a pause that the requester can end.
+        return "Who may answer: the starter, the run's approvers or an admin"
     named = [ANYONE] if ANYONE in question.who else [*question.who, *question.always]
     barred = [entry for entry in (*question.barred, *question.exclude) if entry not in question.always]
+    # Written so, a group that may not answer is not notified.
+    barred = [f"the group {entry}" if is_group(entry) else entry for entry in barred]
     but = f", but not {words.names(barred, 'or')}" if barred else ""
     return f"Who may answer: {words.names(named, 'or') or 'nobody'}{but}"
 
@@ -192,7 +200,7 @@ def _silence(question: Question, in_thread: bool) -> str:
         case "unknown_outcome":
             return f"{by}, the run is abandoned and nothing is sent again."
         case "limit":
-            return f"Press Continue{' or reply' if in_thread else ''} to go on from here. {by}, the run is abandoned."
+            return f"{by}, the run is abandoned."
     reply = " To ask for changes, reply in this thread." if question.on_message and in_thread else ""
     return f"{by}, it {_fallback(question, 'goes')}.{reply}"
 

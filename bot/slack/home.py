@@ -16,7 +16,7 @@ from runtime.engine.deployment import Deployment
 from runtime.ports import Json, Unconfirmed
 from runtime.record.questions import Question
 from runtime.record.values import Pieces
-from runtime.store import people
+from runtime.store import outbox, people
 from runtime.store.reads import RunRow
 
 MOST_QUESTIONS = 10
@@ -53,7 +53,7 @@ async def _blocks(deployment: Deployment, workspace: Workspace, user: str) -> li
     lines = await asyncio.gather(*(_run(workspace, run) for run in runs))
     return [
         _header("Waiting on you"),
-        *(await _questions(workspace, questions) or [words.small("Nothing is waiting on you."), _DIVIDER]),
+        *(await _questions(deployment, workspace, questions) or [words.small("Nothing is waiting on you."), _DIVIDER]),
         _header("Your runs"),
         *(lines or [words.small("You have no runs yet. Send me `help` to see what I can do.")]),
     ]
@@ -63,22 +63,29 @@ def _header(text: str) -> Json:
     return {"type": "header", "text": words.plain(text, 150)}
 
 
-async def _questions(workspace: Workspace, questions: list[Question]) -> list[Json]:
+async def _questions(deployment: Deployment, workspace: Workspace, questions: list[Question]) -> list[Json]:
     blocks: list[Json] = []
     # An admin may continue every paused run, and those must not crowd out decisions.
     for shown, question in enumerate(sorted(questions, key=lambda question: question.kind == "limit")):
         _, card = cards.draw(await cards.with_ids(question, workspace.directory), in_thread=False)
         if shown == MOST_QUESTIONS or len(blocks) + len(card) > _BLOCKS_FOR_QUESTIONS:
             return [*blocks, words.small("More are waiting. They appear here as you answer these."), _DIVIDER]
-        blocks += [*card, _DIVIDER]
+        _, posted = await deployment.store.read(outbox.question_and_cards, question.id)
+        # Another person's direct message is no use to them.
+        row = next((row for row in posted if not row.pointer and not row.channel.startswith("D")), None)
+        link = await _link(workspace, row.channel, row.ts) if row else ""
+        blocks += [*card, *([words.small(link)] if link else []), _DIVIDER]
     return blocks
 
 
 async def _run(workspace: Workspace, run: RunRow) -> Json:
-    link = ""
-    if run.channel and run.thread:
-        with suppress(SlackClientError, aiohttp.ClientError, OSError):
-            found = await workspace.client.chat_getPermalink(channel=run.channel, message_ts=run.thread)
-            link = f" · <{words.escaped(found['permalink'])}|Open thread>"
-    icon = _ICONS.get(run.status, "no_entry_sign")
-    return words.section(f":{icon}: *{run.name}*, {state_of(run)} · {words.date(run.created)}{link}")
+    link = await _link(workspace, run.channel, run.thread) if run.channel and run.thread else ""
+    state = f":{_ICONS.get(run.status, 'no_entry_sign')}: *{run.name}*, {state_of(run)}"
+    return words.section(" · ".join(filter(None, [state, words.date(run.created), link])))
+
+
+async def _link(workspace: Workspace, channel: str, ts: str) -> str:
+    with suppress(SlackClientError, aiohttp.ClientError, OSError):
+        found = await workspace.client.chat_getPermalink(channel=channel, message_ts=ts)
+        return f"<{words.escaped(found['permalink'])}|Open the thread>"
+    return ""

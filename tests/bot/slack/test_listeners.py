@@ -1,4 +1,3 @@
-import asyncio
 import sqlite3
 import time
 from contextlib import closing
@@ -131,23 +130,6 @@ async def test_an_option_named_stop_does_not_keep_the_starter_from_stopping(desk
     assert (await desk.question(card)).verdict.choice == "Stop"
 
 
-async def test_a_message_is_acknowledged_only_once_it_is_committed(desk, slack, tmp_path):
-    def rename(old, new):
-        with closing(sqlite3.connect(tmp_path / "handrail.db")) as database:
-            database.execute(f"ALTER TABLE {old} RENAME TO {new}")
-
-    rename("events", "away")
-    asked = await slack.say("U0CLERK", slack.dm("U0CLERK"), "hello", wait=False)
-    async with asyncio.timeout(10):
-        while not any(call.method == "users.info" for call in slack.calls) or desk.listeners._working:
-            await asyncio.sleep(0.01)
-    assert [event["text"] for event in slack.unacked] == ["hello"]
-    rename("away", "events")
-    slack.clock.skip(3)
-    await slack.until(lambda: not slack.unacked)
-    assert len(await desk.events(asked)) == 2
-
-
 @pytest.fixture
 async def over_http(tmp_path):
     async with open_desk(tmp_path, "signing_secret: $SECRET") as desk:
@@ -165,6 +147,33 @@ async def test_signed_requests_carry_messages_clicks_and_forms(over_http):
     assert "not a number" in (await desk.slack.submit("U0MANAGER", {"amount": "five"}))["amount"]
     await desk.slack.submit("U0MANAGER", {"amount": "5"})
     assert (await desk.question(card)).verdict.values == {"amount": 5}
+
+
+async def test_a_message_is_acknowledged_only_once_it_is_committed(over_http, tmp_path):
+    def rename(old, new):
+        with closing(sqlite3.connect(tmp_path / "handrail.db")) as database:
+            database.execute(f"ALTER TABLE {old} RENAME TO {new}")
+
+    desk, slack = over_http[0], over_http[0].slack
+    rename("events", "away")
+    asked = await slack.say("U0CLERK", slack.dm("U0CLERK"), "hello")
+    assert [event["text"] for event in slack.unacked] == ["hello"]
+    rename("away", "events")
+    slack.clock.skip(60)
+    await slack.until(lambda: not slack.unacked)
+    assert len(await desk.events(asked)) == 2
+
+
+async def test_a_label_written_before_the_card_is_no_answer_however_late_it_arrives(over_http):
+    (desk, client), slack = over_http, over_http[0].slack
+    thread = await slack.say("U0CLERK", "#finance", "@handrail pay it")
+    slack.deliver_to(str(client.make_url("/nowhere")), SECRET)
+    await slack.say("U0MANAGER", "#finance", "approve", thread)
+    slack.deliver_to(str(client.make_url("/slack/events")), SECRET)
+    card = await desk.ask(thread)
+    slack.clock.skip(60)
+    await slack.until(lambda: not slack.unacked)
+    assert not (await desk.question(card)).votes
 
 
 def signed(body, secret=SECRET, age=0):

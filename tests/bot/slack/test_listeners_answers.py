@@ -229,17 +229,6 @@ async def test_a_label_is_no_answer_when_two_cards_are_open(desk, slack):
     assert [(await desk.question(card)).votes for card in (first, second)] == [[], []]
 
 
-async def test_a_label_written_before_the_card_is_no_answer_however_late_it_arrives(desk, slack):
-    thread = await slack.say("U0CLERK", "#finance", "@handrail pay it")
-    slack.workspace.remove_bot("#finance")
-    early = await slack.say("U0MANAGER", "#finance", "approve", thread)
-    slack.workspace.join("#finance", slack.bot_user_id)
-    card = await desk.ask(thread)
-    event = {"type": "message", "channel": early.channel, "ts": early.ts, "thread_ts": thread.ts, "text": "approve"}
-    await desk.listeners._on_event(event | {"user": "U0MANAGER"})
-    assert not (await desk.question(card)).votes
-
-
 async def test_a_label_is_no_answer_while_the_card_still_shows_what_was_edited_away(desk, slack):
     card = await desk.ask(**APPROVAL)
     slack.fail("chat.update", retry_after=60)
