@@ -47,7 +47,7 @@ def object_in(body: bytes) -> Json:
 
 
 def shaped(shape: type[S], given: Mapping[str, Any]) -> S:
-    if unknown := next((key for key in given if key not in shape.model_fields), None):
+    if (unknown := next((key for key in given if key not in shape.model_fields), None)) is not None:
         hint = suggest(unknown[:64], shape.model_fields)
         raise HttpError(400, "invalid_request", f"Unknown field `{unknown[:64]}`{hint}")
     try:
