@@ -1,9 +1,11 @@
 """The one HTTP server, which listens where `http.listen` says."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
@@ -23,6 +25,10 @@ from runtime.store.figures import ping
 _PING_TIMEOUT = 5.0
 _LAST_REQUESTS = 5.0
 """How long closing waits for requests in hand."""
+
+# aiohttp answers broken HTTP with a 400, and would log the broken line, which may be the one with the key.
+_PROTOCOL_LOG = logging.getLogger(__name__)
+_PROTOCOL_LOG.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
 
 
 class WebServer:
@@ -44,7 +50,11 @@ class WebServer:
             Route("GET", "/openapi.json", self.openapi, "This document", "application/json"),
         ]
         self._runner = web.AppRunner(
-            self._application(), access_log=None, handler_cancellation=True, shutdown_timeout=_LAST_REQUESTS
+            self._application(),
+            logger=_PROTOCOL_LOG,
+            access_log=None,
+            handler_cancellation=True,
+            shutdown_timeout=_LAST_REQUESTS,
         )
 
     async def start(self) -> None:

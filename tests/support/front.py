@@ -23,7 +23,7 @@ FILES = {
     },
     "agents/helper": {"instructions": "Help."},
     "agents/invoice": {"input": {"invoice": "string"}, "script": {"done": {"set": {"paid": True}}}},
-    "functions/fetch": {"input": {"n": "integer"}, "steps": {"get": {"http": {"url": "https://erp.invalid/n"}}}},
+    "functions/fetch": {"input": {"n": {"type": "integer", "default": 1}}, "steps": {"get": {"http": {"url": "https://erp.invalid/n"}}}},
     "triggers/bill": {"agent": "invoice", "webhook": {"secret": HOOK_SECRET, "key": "{{ input.invoice }}"}},
     "triggers/note": {"agent": "helper", "webhook": {"secret": HOOK_SECRET}, "message": "Read this."},
 }

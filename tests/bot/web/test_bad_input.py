@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import hmac
 import io
@@ -151,6 +152,14 @@ async def test_a_secret_in_a_request_is_neither_stored_nor_echoed(api):
     assert KEY.encode() not in stored
     assert HOOK_SECRET.encode() not in stored
     assert "[secret]" in refusal.cause
+
+
+async def test_a_key_with_a_stray_carriage_return_does_not_reach_the_log(api, caplog):
+    reader, writer = await asyncio.open_connection("127.0.0.1", int(api.url.rpartition(":")[2]))
+    writer.write(f"GET /v1/runs HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\r\n\r\n".encode())
+    assert b" 400 " in await reader.read()
+    writer.close()
+    assert KEY not in caplog.text
 
 
 async def test_slack_events_need_a_fresh_signature_and_a_readable_body(tmp_path):
