@@ -1,5 +1,6 @@
 """`handrail runs`: reading the record, and steering a run."""
 
+import re
 import sys
 import time
 from dataclasses import asdict
@@ -14,7 +15,7 @@ from bot.cli.runs_store import with_store
 from bot.cli.runs_text import gaps_table, run_text, runs_table, tell_accepted, writes_table
 from bot.cli.shared import CONFIG, ConfigOption, JsonOption, fail, print_json
 from runtime.config.config import Config
-from runtime.config.values import Duration
+from runtime.config.values import NAME, Duration
 from runtime.desk import controls
 from runtime.desk.history import Write, family_history
 from runtime.desk.requests import Accepted, find
@@ -39,9 +40,19 @@ def _moment(text: str) -> float:
         raise typer.BadParameter("write a date such as 2027-01-31, 2027-01-31T09:00, or an age such as 7d") from None
 
 
-Id = Annotated[str, typer.Argument(metavar="RUN", help="A run's id.", parser=lambda text: text.strip().lower())]
-AgentOption = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Only this agent or function.")]
-TriggerOption = Annotated[str | None, typer.Option("--trigger", metavar="NAME", help="Only this trigger.")]
+def _id(text: str) -> str:
+    return text.strip().lower()
+
+
+def _name(text: str) -> str:
+    if not re.fullmatch(NAME, text.strip()):
+        raise typer.BadParameter(f"{text!a} is not a name")
+    return text.strip()
+
+
+Id = Annotated[str, typer.Argument(parser=_id, metavar="RUN", help="A run's id.")]
+AgentOption = Annotated[str | None, typer.Option(parser=_name, metavar="NAME", help="Only this agent or function.")]
+TriggerOption = Annotated[str | None, typer.Option(parser=_name, metavar="NAME", help="Only this trigger.")]
 StatusOption = Annotated[Status | None, typer.Option("--status", case_sensitive=False, help="Only this status.")]
 Since = Annotated[float | None, typer.Option(parser=_moment, metavar="WHEN", help="From this UTC date, or age (7d).")]
 Until = Annotated[float | None, typer.Option(parser=_moment, metavar="WHEN", help="Before this UTC date, or age.")]
@@ -177,8 +188,8 @@ def export(
     write = runs_export.write_csv if format == "csv" and not as_json else runs_export.write_json_lines
 
     async def work(config: Config, store: Store) -> None:
-        await write(
-            runs_export.named_lines(store, ids) if ids else runs_export.matching_lines(store, wanted), sys.stdout
-        )
+        rows = [await find(store, id) for id in dict.fromkeys(map(_id, ids or ()))]
+        lines = runs_export.named_lines(store, rows) if rows else runs_export.matching_lines(store, wanted)
+        await write(lines, sys.stdout)
 
     with_store(folder, work)

@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator
 from typing import Any, TextIO
 
 from runtime.desk.history import Line, compact, family_history, read_histories
-from runtime.desk.requests import find
 from runtime.desk.views import stamp
 from runtime.ports import Json
 from runtime.store.listing import Filter, list_runs
+from runtime.store.reads import RunRow
 from runtime.store.store import Store
 
 COLUMNS = ("at", "run", "seq", "agent", "version", "phase", "what", "by", "subject", "text", "data")
@@ -21,8 +21,8 @@ def as_row(line: Line) -> Json:
     }
 
 
-async def named_lines(store: Store, ids: list[str]) -> AsyncIterator[Line]:
-    for row in [await find(store, id) for id in dict.fromkeys(ids)]:
+async def named_lines(store: Store, rows: list[RunRow]) -> AsyncIterator[Line]:
+    for row in rows:
         for line in (await family_history(store, row.id)).lines:
             yield line
 

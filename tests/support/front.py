@@ -5,6 +5,9 @@ from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
 import aiohttp
+import httpx2
+import mcp
+from mcp.client.streamable_http import streamable_http_client
 from sqlalchemy import update
 
 from bot.web.server import WebServer
@@ -23,7 +26,10 @@ FILES = {
     },
     "agents/helper": {"instructions": "Help."},
     "agents/invoice": {"input": {"invoice": "string"}, "script": {"done": {"set": {"paid": True}}}},
-    "functions/fetch": {"input": {"n": {"type": "integer", "default": 1}}, "steps": {"get": {"http": {"url": "https://erp.invalid/n"}}}},
+    "functions/fetch": {
+        "input": {"n": {"type": "integer", "default": 1}},
+        "steps": {"get": {"http": {"url": "https://erp.invalid/n"}}},
+    },
     "triggers/bill": {"agent": "invoice", "webhook": {"secret": HOOK_SECRET, "key": "{{ input.invoice }}"}},
     "triggers/note": {"agent": "helper", "webhook": {"secret": HOOK_SECRET}, "message": "Read this."},
 }
@@ -64,6 +70,15 @@ class Client:
 
     async def ended(self, id):
         return (await self.get(f"/v1/runs/{id}?wait=30")).body
+
+
+@asynccontextmanager
+async def mcp_client(url, key=KEY, mode="auto"):
+    async with (
+        httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, timeout=60, trust_env=False) as http,
+        mcp.Client(streamable_http_client(f"{url}/mcp", http_client=http), mode=mode) as client,
+    ):
+        yield client
 
 
 def configure(folder, files):
