@@ -9,7 +9,7 @@ from bot.slack.courier_posting import Delivery, rewrite
 from bot.slack.courier_wording import Burst, remedy
 from runtime.desk.access import members
 from runtime.engine.deployment import Deployment
-from runtime.record.notices import OPS, Alert
+from runtime.record.notices import Alert
 from runtime.record.values import Place
 from runtime.store import outbox
 
@@ -42,7 +42,7 @@ class Alerts:
 
     async def send(self, api: Api | None, delivery: Delivery) -> None:
         """Takes with it the alerts that wait behind this one. Without Slack they are only logged."""
-        items = await self._deployment.store.read(outbox.first_items, OPS, MOST_AT_ONCE)
+        items = await self._deployment.store.read(outbox.beside, delivery.item, MOST_AT_ONCE)
         alerts = {item.id: notice for item in [delivery.item, *items] if isinstance(notice := item.notice, Alert)}
         for id, alert in alerts.items():
             if id not in self._logged:
@@ -77,7 +77,8 @@ class Alerts:
             fresh += [Alert("undeliverable", ops, remedy(refusal))] if fresh and refusal and not told else []
         if not fresh:
             return
-        if last and now - last.edited < QUIET and now - last.began < LONGEST_BURST:
+        strayed = channel not in delivery.posted and await delivery.find(api, channel, Place(channel))
+        if not strayed and last and now - last.edited < QUIET and now - last.began < LONGEST_BURST:
             if now < last.edited + BETWEEN_EDITS and last.edited > last.began:
                 raise Later("the last alert was edited just now", until=last.edited + BETWEEN_EDITS)
             grown = last.burst.plus(fresh)

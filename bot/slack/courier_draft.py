@@ -26,7 +26,8 @@ class Task:
 
     def chunk(self, over: bool = False) -> Json:
         busy = self.done < self.total and not over
-        count = "" if self.total < 2 else f" ({self.done:,} of {self.total:,})" if busy else f" ({self.total:,})"
+        so_far = f"{self.done:,} of {self.total:,}" if busy else f"{self.total:,} times"
+        count = f" ({so_far})" if self.total > 1 else ""
         failures = f", {self.failed:,} failed" if 0 < self.failed < self.total else ""
         status = "in_progress" if busy else "error" if self.failed == self.total > 0 else "complete"
         title = self.name[:_LONGEST_TITLE] + count + failures

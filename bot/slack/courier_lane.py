@@ -43,6 +43,7 @@ class Lane:
         self._clock, self._store = deployment.clock, deployment.store
         self._deliveries: dict[int, Delivery] = {}
         self._failures = 0
+        self._sure_until = 0.0
         self._closing = asyncio.Event()
         self.news = asyncio.Event()
         self.held = False
@@ -67,14 +68,19 @@ class Lane:
 
     async def _head(self) -> Item | None:
         self.news.clear()
-        lease = self._leases.fresh()
-        item = await (self._store.write(outbox.take, self.name, lease) if lease else self._store.read(self._next))
+        item = await (self._store.write if self._leases.fresh() else self._store.read)(self._next)
         self.held = item is not None
         return item
 
     def _next(self, connection: Connection) -> Item | None:
         lease = self._leases.fresh()
-        return outbox.take(connection, self.name, lease) if lease else outbox.head(connection, self.name)
+        if lease is None:
+            return outbox.head(connection, self.name)
+        if lease.now > self._sure_until:
+            # Another process may have had the lane meanwhile, so only Slack knows what has been sent.
+            self._deliveries.clear()
+        self._sure_until = lease.until
+        return outbox.take(connection, self.name, lease)
 
     def _finish(self, done: Done, connection: Connection) -> Item | None:
         outbox.finish(connection, done)
@@ -87,7 +93,7 @@ class Lane:
         transition.also = partial(self._finish, delivery.done)
         self.news.clear()
         following: Item | None = (await self._store.commit(transition)).value
-        del self._deliveries[item.id]
+        self._deliveries.pop(item.id, None)
         self._failures, self.held = 0, following is not None
         return following
 

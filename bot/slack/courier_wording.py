@@ -19,6 +19,7 @@ LONGEST_DETAIL = 1_500
 MOST_LISTED = 10
 MOST_MENTIONS = 20
 
+_HOW_TO_LOOK = "To see one: handrail runs show ID"
 _STARTED_BY = {"schedule": "the schedule", "webhook": "the webhook", "start": "the trigger"}
 _REMEDIES = {
     "not_in_channel": "Handrail is not in that channel. Invite it there with `/invite`.",
@@ -48,14 +49,20 @@ def _escape(text: str) -> str:
     return html.escape(text, quote=False)
 
 
+def _small(text: str) -> Json:
+    return {"type": "context", "elements": [{"type": "plain_text", "text": _escape(text), "emoji": False}]}
+
+
 def _sentence(text: str) -> str:
     text = _clip(text.strip())
     return text if text.endswith((".", "!", "?", "…")) else text + "."
 
 
 def _with_code(text: str) -> Pieces:
-    """Data, in which only `code` is markup."""
-    return [(part, part != "`") for part in re.split(r"(`)", text) if part]
+    """Data, in which only a `name` in backticks is markup."""
+    parts = re.split(r"`([\w./$][\w./$: -]{0,80})`", text)
+    marked = ([("`", False), (part, True), ("`", False)] if n % 2 else [(part, True)] for n, part in enumerate(parts))
+    return [piece for pieces in marked for piece in pieces]
 
 
 def drawn(pieces: Pieces) -> Content:
@@ -92,8 +99,7 @@ def signed(content: Content, home: Home) -> Content:
     source = _STARTED_BY.get(home.origin)
     started = f"started by {source} {home.trigger}" if source and home.trigger else ""
     line = f"{home.name} · {started or ('run again' if home.origin == 'rerun' else 'started through the API')}"
-    footer = {"type": "context", "elements": [{"type": "plain_text", "text": line, "emoji": False}]}
-    return Content(content.text, [*content.blocks, footer])
+    return Content(content.text, [*content.blocks, _small(line)])
 
 
 def over(notice: Over, run: str | None) -> Content:
@@ -109,7 +115,9 @@ def over(notice: Over, run: str | None) -> Content:
         named = [f"`{name}`" + (f" ({count:,} calls)" if count > 1 else "") for name, count in doubts.items()]
         pieces += [("\n:warning: ", False), *_with_code(_clip(", ".join(named)))]
         many = len(notice.doubts) > 1
-        pieces.append((f" {'were' if many else 'was'} sent and *may have happened*. Check before you go on.", False))
+        pieces.append(
+            (f" {'were' if many else 'was'} sent and *may have happened*. Check before you repeat it.", False)
+        )
     if notice.scripted:
         pieces.append((f"\nReply here to ask about it. To start it again: `handrail runs rerun {run}`", False))
     else:
@@ -174,10 +182,7 @@ class Burst:
             blocks += richtext.authored(pieces)
             if runs := list(dict.fromkeys(alert.run for alert in examples if alert.run)):
                 more = f" and {count - len(examples):,} more" if count > len(examples) else ""
-                line = _escape(f"`handrail runs show {runs[0]}`" + "".join(f", `{id}`" for id in runs[1:]))
-                blocks.append(
-                    {"type": "context", "elements": [{"type": "mrkdwn", "text": line + more, "verbatim": True}]}
-                )
+                blocks.append(_small(f"{'Runs' if runs[1:] else 'Run'} {', '.join(runs)}{more}. {_HOW_TO_LOOK}"))
         if rest := sum(self.counts[sort] for sort in sorts[MOST_LISTED:]):
             blocks.append(richtext.paragraph(f"And {rest:,} more, which are in the log."))
         return Content(markdown.fallback(". ".join(headings)), blocks)

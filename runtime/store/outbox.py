@@ -114,8 +114,10 @@ def head(connection: Connection, lane: str, priority: int = 0) -> Item | None:
     return next(map(_item, connection.execute(_HEAD, {"lane": lane, "priority": priority}).all()), None)
 
 
-def first_items(connection: Connection, lane: str, limit: int) -> list[Item]:
-    return list(map(_item, connection.execute(_ITEMS.where(outbox.c.lane == lane).order_by(outbox.c.id).limit(limit))))
+def beside(connection: Connection, item: Item, limit: int) -> list[Item]:
+    """The first of those with its lane and priority."""
+    alike = _ITEMS.where(outbox.c.lane == item.lane, outbox.c.priority == item.priority)
+    return list(map(_item, connection.execute(alike.order_by(outbox.c.id).limit(limit))))
 
 
 def suspect_heads(connection: Connection) -> None:

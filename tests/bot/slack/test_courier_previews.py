@@ -119,7 +119,7 @@ async def test_a_slow_answer_streams_under_its_tasks_and_is_finished_in_place(of
     turn.commit(e.Returned(second, refused("no")))
     turn.watcher.asking(turn.run, "chat")
     await turn.write("The total ")
-    assert await turn.answer("The total is 5.") == ["erp.get (2), 1 failed\nThe total is 5."]
+    assert await turn.answer("The total is 5.") == ["erp.get (2 times), 1 failed\nThe total is 5."]
     assert office.calls("chat.postMessage") == office.calls("chat.update") == office.slack.rejections == []
 
 

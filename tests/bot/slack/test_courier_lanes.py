@@ -1,0 +1,80 @@
+"""Several processes on one PostgreSQL."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from sqlalchemy import select
+
+from runtime.record.notices import note
+from runtime.store import schema
+from tests.support.post_office import post_office
+
+
+@pytest.fixture
+def database():
+    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if initdb is None:
+        pytest.skip("PostgreSQL is not installed.")
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder, socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+        free.close()
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            command = [Path(initdb).with_name(program), "-D", folder, *arguments]
+            subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
+
+        run("initdb", "--auth=trust", "--username=postgres", "--no-sync")
+        run("pg_ctl", "-o", f"-p {port} -k {folder} -h 127.0.0.1 -F", "-l", f"{folder}/log", "--wait", "start")
+        yield f"postgresql://postgres@127.0.0.1:{port}/postgres"
+        run("pg_ctl", "--mode=immediate", "stop")
+
+
+@pytest.fixture
+async def office(tmp_path, database):
+    async with post_office(tmp_path, database=database) as office:
+        yield office
+
+
+async def test_two_processes_share_the_lanes_and_send_each_post_once_in_order(office):
+    await office.courier()
+    await office.courier(own_store=True)
+    chats = [await office.chat(channel) for channel in ("#finance", "#general", "#deploys")]
+    for number in range(30):
+        for run, asked in chats:
+            await office.post(run, note(f"{number}"))
+            office.stores[1].signal("outbox", asked.channel)
+    await office.emptied(step=0.2)
+    for _, asked in chats:
+        assert office.said(asked.channel, asked) == [str(number) for number in range(30)]
+    await office.emptied(table=schema.lanes)
+
+
+def lease_ends(connection):
+    return connection.scalar(select(schema.lanes.c.until))
+
+
+async def test_a_lane_is_taken_over_when_its_lease_lapses_and_nothing_is_sent_twice(office):
+    first = await office.courier()
+    run, asked = await office.chat()
+    office.slack.fail("chat.postMessage", drop_reply=True)
+    office.slack.fail("conversations.replies", retry_after=3000)
+    await office.post(run, note("one"), note("two"))
+    await office.called("conversations.replies")
+    await office.courier(own_store=True)
+    for _ in range(6):
+        office.clock.skip(20)
+        while await office.store.read(lease_ends) < office.clock.now() + 50:
+            office.clock.skip(1)
+    assert office.said("#finance", asked) == ["one"]
+    first._poller.cancel()  # As if frozen: it renews nothing.
+    await office.emptied(step=5)
+    assert office.said("#finance", asked) == ["one", "two"]
