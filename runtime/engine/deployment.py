@@ -21,7 +21,7 @@ class Watcher:
     """Told how runs go, for previews and figures. Nothing depends on it, and no method may block or raise."""
 
     def committed(self, run: Run, entries: Sequence[Entry]) -> None:
-        """`run` is as those entries left it."""
+        """`run` is as those entries left it. Those that a crash would only repeat are told before their commit."""
 
     def asking(self, run: Run, talk: str) -> None:
         """A request begins whose text, if it ends the conversation, will be posted."""

@@ -37,7 +37,11 @@ class Lineage:
     budget: str | None = None
     """For a nested function, the outermost one, whose calls it spends."""
     seconds: float | None = None
+    limit: str = ""
+    """The setting that `seconds` comes from."""
     steps: int | None = None
+    cleanup: bool = False
+    """A `finally` phase called it."""
 
 
 # From outside
@@ -183,8 +187,13 @@ class Faulted(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class Recovered(Event):
+    """There turned out to be nothing left to retry."""
+
+
+@dataclass(frozen=True, slots=True)
 class HandedBack(Event):
-    """Its worker shut down cleanly."""
+    """Its worker shut down cleanly, or gave its place to a person."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,7 +228,7 @@ class Locked(Event):
     holder: str | None = None
     """Who has it, if this run has to wait."""
     holder_name: str = ""
-    holder_requester: str | None = None
+    """Its agent, and who asked."""
 
 
 @dataclass(frozen=True, slots=True)

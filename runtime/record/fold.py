@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -40,6 +41,16 @@ def _definition(kind: str, document: str) -> Agent | Function:
     return (Agent if kind == "agent" else Function).model_validate(json.loads(document))
 
 
+def _opening(run: Run) -> Iterable[str]:
+    """What a model is told of a run that no Slack message began."""
+    started, when = run.started, datetime.fromtimestamp(run.created, UTC)
+    by = "another agent" if started.lineage else f"the trigger {started.trigger}" if started.trigger else "a program"
+    yield f"(Started by {by} on {when:%A %Y-%m-%d at %H:%M} UTC. Nobody is waiting to answer your questions.)"
+    if started.input and not run.steps:
+        yield f"Input: {json.dumps(started.input, ensure_ascii=False)}"
+    yield started.message
+
+
 def _start(run_id: str, entry: Entry) -> Run:
     started = entry.event
     assert isinstance(started, e.Started)
@@ -47,8 +58,8 @@ def _start(run_id: str, entry: Entry) -> Run:
     context = {"message": started.message, "input": started.input, "requester": started.requester, "run": about}
     run = Run(run_id, started, _definition(started.kind, json.dumps(started.document)), entry.at, context)
     run.collected = started.origin != "chat" or not run.definition.input or bool(started.input)
-    if started.origin != "chat" and started.message:
-        run.thread.append(Line(started.message))
+    if started.origin != "chat":
+        run.thread += map(Line, _opening(run))
     if started.lineage:
         run.approvers, run.excluded = list(started.lineage.approvers), list(started.lineage.exclude)
     return run

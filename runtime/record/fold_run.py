@@ -33,7 +33,8 @@ def _(event: e.Heard, run: Run, at: float) -> None:
         run.starter_messages += event.turn and event.by == run.started.requester
     else:
         run.thread.append(transcript.line_of(event))
-    run.attended |= event.turn
+    if event.turn and event.trusted:
+        _acted(run)
 
 
 @apply.register
@@ -68,7 +69,7 @@ def _end_turn(run: Run) -> None:
 
 
 def begins_firing(run: Run) -> bool:
-    return run.refreshed or not run.turns
+    return run.refreshed or not run.turns or run.parked == "timer"
 
 
 @apply.register
@@ -80,12 +81,12 @@ def _(event: e.TurnBegan, run: Run, at: float) -> None:
     if not run.is_function:
         run.turn = Meter(began=run.clock, tokens_before=event.tokens)
     if run.ending:
-        run.askers = []
+        run.askers, run.doubts, run.output = [], [], None
     run.turns += 1
     run.firing.turns += 1
     run.active = True
     run.refreshed = run.resumed = False
-    run.stop = run.limit_card = run.parked = run.ending = None
+    run.stop = run.limit_card = run.parked = run.ending = run.fault = None
     for talk in run.talks.values():
         if talk is not run.aside:
             talk.stop = talk.outcome = None
@@ -110,12 +111,14 @@ def _(event: e.Parked, run: Run, at: float) -> None:
 @apply.register
 def _(event: e.Resumed, run: Run, at: float) -> None:
     run.resumed, run.fault = True, None
+    if run.visit and run.visit.asking and run.visit.asking.verdict:
+        run.visit.asking.heard = -1
     _acted(run)
 
 
 @apply.register
 def _(event: e.Halted, run: Run, at: float) -> None:
-    if run.conclusion is None and (run.ending is None or run.working):
+    if run.conclusion is None and (run.ending is None or run.working or run.aside):
         run.halt = event
 
 
@@ -123,7 +126,7 @@ def _(event: e.Halted, run: Run, at: float) -> None:
 def _(event: e.Faulted, run: Run, at: float) -> None:
     if not run.failures:
         run.failing_since = at
-    run.fault = event
+    run.fault, run.failed_at = event, at
     run.failures += 1
     run.interruptions += run.active
 
@@ -135,6 +138,17 @@ def _(event: e.HandedBack, run: Run, at: float) -> None:
 
 def progress(run: Run) -> None:
     run.fault, run.failures = None, 0
+
+
+@apply.register
+def _(event: e.Recovered, run: Run, at: float) -> None:
+    progress(run)
+
+
+def settle_halt(run: Run) -> None:
+    """Stopping a run that has ended is over once nothing of it is left at work."""
+    if run.ending and not run.aside and all(child.dismissed for child in run.working.values()):
+        run.halt = None
 
 
 @apply.register
@@ -245,6 +259,7 @@ def _(event: e.Finished, run: Run, at: float) -> None:
     value = {"error": outcome.error.message} if outcome.error else UNKNOWN if outcome.unknown else outcome.value
     run.results[visit.name] = run.context[visit.name] = value
     run.finished_after[visit.name] = run.interruptions
+    run.finishes[visit.name] += 1
     run.turn.steps += max(visit.nested_steps.values(), default=0) if run.is_function else 0
     if visit.name in run.cleanups:
         _cleaned(run, visit.name)

@@ -3,7 +3,7 @@
 from runtime.ports import Usage
 from runtime.record import events as e
 from runtime.record import transcript
-from runtime.record.fold_run import apply, progress
+from runtime.record.fold_run import apply, progress, settle_halt
 from runtime.record.run import BUILT_IN, Call, Child, Run, Talk
 from runtime.record.values import Failure, Outcome, Stop, refused
 
@@ -116,6 +116,7 @@ def _(event: e.Balked, run: Run, at: float) -> None:
 def _(event: e.Summarised, run: Run, at: float) -> None:
     talk = run.talks[event.talk]
     _spend(run, talk, event.usage)
+    run.turn.rounds += talk.kind != "aside"
     talk.messages, talk.context, talk.overflowed = [], 0, False
     transcript.add(talk, "user", [transcript.text_block(event.summary)])
 
@@ -147,6 +148,7 @@ def _(event: e.Closed, run: Run, at: float) -> None:
         _item_done(run, talk.item, outcome)
     else:
         run.aside = None
+        settle_halt(run)
 
 
 # Calls
@@ -184,7 +186,7 @@ def _(event: e.Retried, run: Run, at: float) -> None:
 def _(event: e.CutOff, run: Run, at: float) -> None:
     for call in [run.calls[id] for id in event.acts if id in run.calls]:
         if call.sent_at is not None:
-            call.lost = "It was cut off while it waited for the result."
+            call.lost = "The time limit was reached while it waited for the result."
         elif call.offer and call.offer["effect"] == "read" and not call.is_child:
             _return(run, call, refused("The turn ended, so this call was cut off before it answered.", "timeout"))
 
@@ -226,6 +228,7 @@ def _return(run: Run, call: Call, outcome: Outcome) -> None:
 @apply.register
 def _(event: e.Spawned, run: Run, at: float) -> None:
     call = run.calls[event.call]
+    run.turn.delegated += call.target.startswith("agent.")
     call.child = run.children[event.child] = run.working[event.child] = Child(event.child, call.target, run.clock)
 
 
@@ -239,8 +242,7 @@ def _(event: e.Dismissed, run: Run, at: float) -> None:
     child = run.children[event.child]
     child.dismissed, child.paused = True, False
     run.tasks.pop(child.id, None)
-    if all(each.dismissed for each in run.working.values()):
-        run.halt = None if run.ending else run.halt
+    settle_halt(run)
 
 
 @apply.register
@@ -249,8 +251,8 @@ def _(event: e.Reported, run: Run, at: float) -> None:
         child.report = event
         run.usage += event.usage
         run.refreshed |= event.attended
-        run.doubts += event.doubts if run.conclusion else []
-        run.halt = None if run.ending and not run.working else run.halt
+        run.doubts += [] if run.ending else event.doubts
+        settle_halt(run)
 
 
 def failure_of(ending: e.Ended) -> Failure | None:

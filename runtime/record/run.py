@@ -151,6 +151,7 @@ class Meter:
     rounds: int = 0
     steps: int = 0
     turns: int = 0
+    delegated: int = 0
     seconds: float = 0.0
     """Of turns that are over."""
     done: Counter[str] = field(default_factory=Counter)
@@ -215,6 +216,7 @@ class Run:
     cleanups: list[str] = field(default_factory=list)
     cleaned: set[str] = field(default_factory=set)
     interruptions: int = 0
+    finishes: Counter[str] = field(default_factory=Counter)
     finished_after: dict[str, int] = field(default_factory=dict)
     """By phase, the count of interruptions when it last finished."""
     happened: list[str] = field(default_factory=list)
@@ -228,6 +230,7 @@ class Run:
     fault: Faulted | None = None
     failures: int = 0
     failing_since: float = 0.0
+    failed_at: float = 0.0
     halt: Halted | None = None
     conclusion: Concluded | None = None
     cleanup_failure: Failure | None = None

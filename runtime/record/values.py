@@ -13,6 +13,8 @@ StopReason = Literal[
 ]
 Reason = Literal["question", "approval", "unknown_outcome", "message", "timer", "lock", "child"] | StopReason
 
+_UNITS = ("calls", "requests", "items", "children", "depth", "backlog")
+
 Pieces = list[tuple[str, bool]]
 """An author's text and the data filled into it, as `(text, is_data)`."""
 
@@ -50,7 +52,7 @@ class Stop:
             return f"${self.used:,.2f} of ${self.allowed:,.2f} spent"
         if self.reason == "out_of_time":
             return f"{round(self.used, 1):,g} of {round(self.allowed, 1):,g} seconds used"
-        unit = "calls" if "calls" in self.limit else self.reason.removeprefix("out_of_")
+        unit = next((unit for unit in _UNITS if unit in self.limit), self.reason.removeprefix("out_of_"))
         return f"{self.used:,.0f} of {self.allowed:,.0f} {unit} used"
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from sqlalchemy import Connection, bindparam, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from runtime.record.fold import Entry
 from runtime.store.batch import Batch
@@ -90,6 +90,10 @@ def claim(batch: Batch, claimant: Claimant, leaving: Collection[str]) -> Offer:
 
 def renew(connection: Connection, holder: str, ids: Sequence[str], until: float) -> None:
     connection.execute(update(runs).where(runs.c.holder == holder, runs.c.id.in_(ids)).values(wake_at=until))
+
+
+def with_mail(connection: Connection, holder: str) -> Sequence[str]:
+    return connection.scalars(select(runs.c.id).where(runs.c.holder == holder, runs.c.mail > 0)).all()
 
 
 def take_back(connection: Connection, now: float) -> None:

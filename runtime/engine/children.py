@@ -1,0 +1,138 @@
+"""Calling a function or an agent, which is a run of its own, and hearing back."""
+
+import json
+from dataclasses import replace
+
+from runtime.engine import limits, prompts
+from runtime.engine.moves import Blocked, Delegate, End, Hold, Moves, Scene, is_aside
+from runtime.engine.starts import CannotStart, checked_input, definition_of, derived_id, starting
+from runtime.record import events as e
+from runtime.record.fold_work import failure_of
+from runtime.record.run import CHECK_TASK, Call, Child, Run
+from runtime.record.values import Failure, Outcome, Stop, refused
+from runtime.store.transition import NewRun, Priority
+
+
+def _depth(run: Run) -> int:
+    return run.started.lineage.depth if run.started.lineage else 0
+
+
+def begin(scene: Scene, call: Call) -> Moves:
+    run, bounds = scene.run, scene.execution.delegation
+    if call.target.startswith("function."):
+        yield spawned(scene, call)
+    elif _depth(run) >= bounds.depth:
+        yield _over(call, Stop("out_of_steps", "delegation.depth", _depth(run), bounds.depth))
+    elif not scene.delegating and not any(isinstance(act, Delegate) for act in scene.flying.values()):
+        working = sum(child.target.startswith("agent.") for child in run.working.values())
+        if call.talk and (used := max(working, run.turn.delegated)) >= bounds.children:
+            yield _over(call, Stop("out_of_steps", "delegation.children", used, bounds.children))
+        elif working < bounds.children:
+            scene.delegating = True
+            yield Delegate(call.id, call)
+        else:
+            # An author's list takes its turn.
+            yield Blocked("child") if all(child.paused for child in run.working.values()) else Hold()
+
+
+def _over(call: Call, stop: Stop) -> e.Returned:
+    return e.Returned(call.id, Outcome(error=stop.failure))
+
+
+def spawned(scene: Scene, call: Call) -> e.Event:
+    message, input = "", call.arguments
+    if call.target.startswith("agent."):
+        message, input = call.arguments.get("message") or "", call.arguments.get("input") or {}
+        if not isinstance(message, str) or call.arguments.keys() - {"message", "input"}:
+            return e.Returned(call.id, refused("An agent is called with `message`, which is text, and `input`."))
+    try:
+        definition = definition_of(scene.config, call.target)
+        input = checked_input(definition, call.target, input)
+    except CannotStart as problem:
+        return e.Returned(call.id, refused(str(problem)))
+    if call.talk:
+        # Other keys pass through from a caller, but a model fills only the fields that the author gave it.
+        input = {name: input[name] for name in definition.input}
+    return e.Spawned(call.id, derived_id(scene.run.id, call.id), message, input)
+
+
+def new_run(scene: Scene, event: e.Spawned) -> NewRun:
+    run, call = scene.run, scene.run.calls[event.call]
+    about = {"requester": run.requester, "channel": run.started.channel, "trigger": None}
+    started = starting(scene.config, call.target, "child", event.input, message=event.message, **about)
+    return NewRun(event.child, replace(started, lineage=_lineage(scene, call)), Priority.AT_ONCE)
+
+
+def _lineage(scene: Scene, call: Call) -> e.Lineage:
+    run, inherited, execution = scene.run, scene.run.started.lineage, scene.execution
+    ceilings = dict(inherited.ceilings) if inherited and not run.attended and not run.conclusion else {}
+    if not run.is_function and not is_aside(call.talk):
+        ceiling = run.firing.tokens_before + execution.firing.tokens
+        if call.talk:
+            ceiling = min(ceiling, run.turn.tokens_before + scene.limits.tokens)
+        ceilings[run.id] = ceiling - run.untallied
+    askers = [*(inherited.askers if inherited else ()), run.started.requester, *(run.askers if call.talk else ())]
+    lineage = e.Lineage(
+        ancestors=[*run.ancestors, run.id],
+        payers=limits.payers(run),
+        depth=_depth(run) + call.target.startswith("agent."),
+        ceilings=ceilings,
+        approvers=list(run.approvers),
+        exclude=list(run.excluded),
+        askers=list(dict.fromkeys(filter(None, askers))),
+        prompt=run.prompt,
+        cleanup=run.conclusion is not None or bool(inherited and inherited.cleanup),
+    )
+    clocks = [(execution.delegation.timeout, "delegation.timeout")] if call.target.startswith("agent.") else []
+    if run.is_function:
+        time = limits.time_limit(scene)
+        clocks.append((time.allowed - time.used, time.limit))
+        budget = inherited.budget if inherited and inherited.budget else run.id
+        used = run.turn.steps + (run.visit.nested_steps[call.item] if run.visit else 0)
+        lineage = replace(lineage, budget=budget, steps=limits.steps_allowed(scene) - used)
+    if call.talk is None and run.visit and run.visit.step.timeout:
+        clocks.append((run.visit.step.timeout, "timeout"))
+    return replace(lineage, seconds=min(clocks)[0], limit=min(clocks)[1]) if clocks else lineage
+
+
+def awaited(scene: Scene, call: Call, child: Child) -> Moves:
+    wait = scene.execution.delegation.wait
+    since = child.since if call.child else call.planned
+    if child.report:
+        error = child.report.outcome.error
+        if error and error.code in ("cancelled", "abandoned") and call.child and call.talk:
+            # Whoever stopped the child did not mean the model to try again.
+            yield End("cancelled" if error.code == "cancelled" else "abandoned", error)
+        else:
+            yield e.Returned(call.id, Outcome(), collects=child.id)
+    elif child.paused:
+        yield Blocked("child")
+    elif call.talk is None or not child.target.startswith("agent.") or is_aside(call.talk):
+        yield Hold()
+    elif scene.clock - since < wait:
+        yield from (Hold(), scene.wake_after(since, wait))
+    else:
+        text = f'It is still working, as task "{child.id}". Call {CHECK_TASK} to wait for it, or answer now.'
+        yield e.Returned(call.id, Outcome(text=f"{text} A result that you do not collect is posted in the thread."))
+
+
+def checked(scene: Scene, call: Call) -> Moves:
+    child = scene.run.children.get(str(call.arguments.get("task_id")))
+    if child and child.detached:
+        yield from awaited(scene, call, child)
+    else:
+        yield e.Returned(call.id, refused("There is no task with that id."))
+
+
+def report(run: Run, ending: e.Ended) -> e.Reported:
+    """What a child tells its parent."""
+    error: Failure | None = failure_of(ending)
+    if error:
+        outcome = Outcome(error=replace(error, message=f"{run.started.kind}.{run.started.name}: {error.message}"))
+    elif run.steps and run.output is not None:
+        outcome = Outcome(run.output, json.dumps(run.output, ensure_ascii=False))
+    elif run.steps:
+        outcome = Outcome({}, f"It completed. Its results: {prompts.results(run)}")
+    else:
+        outcome = Outcome(run.output, (run.output or {}).get("text", ""))
+    return e.Reported(run.id, outcome, run.usage, run.turn.steps if run.is_function else 0, run.attended, run.doubts)

@@ -1,0 +1,82 @@
+"""What an event means for others: posts, questions, mail and tallies. They are committed with it."""
+
+from runtime.engine import children, limits
+from runtime.engine.moves import Scene
+from runtime.record import codec
+from runtime.record import events as e
+from runtime.record.fold_work import failure_of
+from runtime.record.notices import CALLBACK, NOWHERE, OPS, Alert, Answer, Callback, Notice, Over, Reminder, Say, note
+from runtime.record.run import Run
+from runtime.record.values import Place
+from runtime.store.transition import Mail, Post, Priority, Transition
+
+_FAILURES_BEFORE_TELLING = 3
+
+
+def add(scene: Scene, event: e.Event, transition: Transition) -> None:
+    """The run is as it was before the event."""
+    run = scene.run
+    match event:
+        case e.Replied(usage=usage) | e.Summarised(usage=usage):
+            _charge(transition, limits.charges(run, usage, scene.now))
+        case e.Charged():
+            _charge(transition, {limits.calls_key(run): 1})
+        case e.Said(pieces=None):
+            _tell(run, Answer(event.text, event.place), transition, event.place)
+        case e.Said(pieces=list(pieces)):
+            _tell(run, Say(pieces), transition)
+        case e.Asked():
+            transition.asks.append(event.question)
+        case e.Reminded():
+            question = run.questions[event.question].question
+            transition.posts.append(Post(question.channel or question.home or NOWHERE, Reminder(question.id), run.root))
+        case e.Locked(holder=str()):
+            _tell(run, note(f"Waiting for {event.lock}, which is held by {event.holder_name}."), transition)
+        case e.Faulted() if run.failures + 1 == _FAILURES_BEFORE_TELLING and run.prompt:
+            _tell(run, note(f"This is held up, and I will keep trying. {event.cause}"), transition)
+        case e.Spawned():
+            transition.starts.append(children.new_run(scene, event))
+        case e.Dismissed():
+            transition.mail.append(Mail(event.child, e.Halted(), Priority.AT_ONCE))
+        case e.Parked() if run.parent and not run.endings:
+            transition.mail.append(Mail(run.parent, e.Paused(run.id), Priority.UNATTENDED, rouses=False))
+        case e.Reported() if run.ending and event.child in run.working and run.working[event.child].dismissed:
+            _tell(run, Over("cancelled", None, doubts=event.doubts), transition)
+        case e.Ended():
+            _ended(scene, event, transition)
+
+
+def _charge(transition: Transition, amounts: dict[str, float]) -> None:
+    for key, amount in amounts.items():
+        transition.charges[key] = transition.charges.get(key, 0) + amount
+
+
+def _tell(run: Run, notice: Notice, transition: Transition, place: Place | None = None) -> None:
+    """A run with no channel is read through the API."""
+    if lane := place.channel if place else run.started.channel:
+        transition.posts.append(Post(lane, notice, run.root))
+
+
+def _ended(scene: Scene, ending: e.Ended, transition: Transition) -> None:
+    run, started, error = scene.run, scene.run.started, failure_of(ending)
+    first, untidy = not run.endings, run.cleanup_failure is not None
+    if any(getattr(step, "lock", None) for step in run.steps.values()):
+        transition.unlock = [*run.ancestors, run.id]
+    if run.parent and first:
+        priority = Priority.PERSON if run.prompt else Priority.UNATTENDED
+        transition.mail.append(Mail(run.parent, children.report(run, ending), priority, rouses=False))
+    if (error or run.doubts) and (not run.parent or untidy):
+        by = run.conclusion.by if run.conclusion else None
+        _tell(run, Over(ending.status, ending.error, by, run.doubts, scripted=run.visits > 0), transition)
+    if error and ending.status != "cancelled" and (not run.parent or untidy):
+        told = not untidy and (started.channel is not None or started.origin == "api")
+        kind = "cleanup" if untidy else "abandoned" if ending.status == "abandoned" else "failed"
+        transition.posts.append(Post(OPS, Alert(kind, started.name, error.message, run.id, told)))  # type: ignore[arg-type]
+    if not first or (trigger := scene.config.triggers.get(started.trigger or "")) is None:
+        return
+    if started.key and trigger.webhook and trigger.webhook.key_for:
+        transition.frees = started.key, scene.now + trigger.webhook.key_for
+    if trigger.callback and started.trigger:
+        body = {"id": run.id, "agent": started.name, "trigger": started.trigger, "status": ending.status}
+        result = {"input": run.context["input"], "output": run.output, "error": codec.as_json(error) if error else None}
+        transition.posts.append(Post(CALLBACK + started.trigger, Callback(started.trigger, body | result)))

@@ -1,0 +1,129 @@
+"""How a run ends: what forces it, and what is tidied up first."""
+
+import json
+
+from runtime.config.values import spell
+from runtime.engine import calls, talk
+from runtime.engine.moves import Blocked, Close, Cut, End, Hold, Move, Moves, Scene, Wake
+from runtime.record import events as e
+from runtime.record.questions import Verdict
+from runtime.record.run import Call
+from runtime.record.values import Failure
+
+_LONGEST_ARGUMENTS = 300
+
+
+def forced(scene: Scene) -> list[Move]:
+    """A stop, the caller's deadline, or giving up. None of them waits for the work."""
+    run, end = scene.run, _cause(scene)
+    if end is None:
+        return []
+    if run.ending:
+        return list(_after_ending(scene, end))
+    if end.status != "abandoned" and _is_cleaning_up(scene):
+        return []
+    # What a `finally` phase undoes must have been done first.
+    landing = [key for key in scene.busy if run.cleanups and key in run.calls and run.calls[key].sent_at is not None]
+    if cut := [key for key in scene.busy if key not in landing]:
+        return [Cut(cut)]
+    if landing:
+        return [Hold()]
+    return [*(talk.drop_aside(scene) if run.aside else ()), conclude(scene, end)]
+
+
+def _cause(scene: Scene) -> End | None:
+    run, recovery = scene.run, scene.execution.recovery
+    if run.halt:
+        return End("cancelled", by=run.halt.by)
+    if run.fault:
+        if run.failures >= recovery.max_failures:
+            return _given_up(f"{run.failures} tries in a row failed", run.fault, "recovery.max_failures")
+        if run.failed_at - run.failing_since >= recovery.give_up_after:
+            return _given_up(
+                f"It kept failing for {spell(recovery.give_up_after)}", run.fault, "recovery.give_up_after"
+            )
+    if any(wake.at <= scene.now for wake in deadline(scene)):
+        message = f"It did not end within its caller's timeout of {spell(run.started.timeout or 0)}."
+        return End("failed", Failure("budget_exhausted", message, "timeout"))
+    return None
+
+
+def _given_up(why: str, fault: e.Faulted, limit: str) -> End:
+    return End("abandoned", Failure("abandoned", f"{why}. The last time: {fault.cause}", limit))
+
+
+def _is_cleaning_up(scene: Scene) -> bool:
+    """The script has reached its `finally` call by itself. Cutting that off would leave it half done."""
+    visit = scene.run.visit
+    return bool(visit and visit.name in scene.run.cleanups and visit.step.kind in ("call", "http") and scene.run.active)
+
+
+def _after_ending(scene: Scene, end: End) -> Moves:
+    run = scene.run
+    if run.aside:
+        yield from talk.drop_aside(scene, "Stopped." if end.error is None else end.error.message)
+    if run.halt:
+        yield from (e.Dismissed(child.id) for child in run.working.values() if not child.dismissed)
+    else:
+        # The message that could not be answered must not be tried for ever.
+        yield from (e.Took(), e.Recovered())
+
+
+def deadline(scene: Scene) -> list[Wake]:
+    run = scene.run
+    applies = run.started.timeout is not None and not run.endings and not run.conclusion
+    return [Wake(run.created + (run.started.timeout or 0))] if applies else []
+
+
+def abandoned(scene: Scene) -> End:
+    waited = spell(scene.execution.abandon_after)
+    return End("abandoned", Failure("abandoned", f"It was parked for {waited}.", "abandon_after"))
+
+
+def abandonment(scene: Scene) -> Moves:
+    due = scene.run.parked_at + scene.execution.abandon_after
+    yield conclude(scene, abandoned(scene)) if due <= scene.now else Wake(due)
+
+
+def conclude(scene: Scene, end: End) -> e.Concluded:
+    doubts = [_described(call) for call in scene.run.calls.values() if call.sent_at is not None]
+    return e.Concluded(end.status, end.error, end.by, doubts)
+
+
+def _described(call: Call) -> str:
+    arguments = json.dumps(calls.shown(call), ensure_ascii=False)
+    return f"{call.target} {arguments[:_LONGEST_ARGUMENTS]}{'…' if len(arguments) > _LONGEST_ARGUMENTS else ''}"
+
+
+def tidy(scene: Scene) -> Moves:
+    """Gives nothing while a `finally` phase is to run."""
+    run, conclusion = scene.run, scene.run.conclusion
+    assert conclusion
+    if run.visit:
+        return
+    # A task outlives the turn that started it, and its result is posted.
+    lives_on = run.tasks if conclusion.status == "completed" and not run.parent else {}
+    asides = {call.child.id for call in run.aside.calls if call.child} if run.aside else set()
+    children = [child for child in run.working.values() if child.id not in lives_on and child.id not in asides]
+    if not run.active and not run.stop and (run.questions or children):
+        yield from (Close(id, Verdict("closed", scene.now, by=conclusion.by)) for id in run.questions)
+        for child in children:
+            yield e.Dismissed(child.id) if not child.dismissed else Blocked("child") if child.paused else Hold()
+    elif not run.cleanups:
+        yield _ended(conclusion, run.cleanup_failure)
+
+
+def _ended(conclusion: e.Concluded, cleanup: Failure | None) -> e.Ended:
+    if cleanup is None:
+        return e.Ended(conclusion.status, conclusion.error)
+    before = f" Before that: {conclusion.error.message}" if conclusion.error else ""
+    message = f"Its `finally` phase failed, so check by hand what that should undo. {cleanup.message}{before}"
+    return e.Ended("failed", Failure("cleanup_failed", message, cleanup.limit))
+
+
+def uncollected(scene: Scene) -> Moves:
+    for task in () if scene.run.active else scene.run.tasks.values():
+        if task.report:
+            name, outcome = task.target.partition(".")[2], task.report.outcome
+            told = f"did not finish: {outcome.error.message}" if outcome.error else f"has finished:\n\n{outcome.text}"
+            yield e.Said(f"The task that I gave to {name} {told}", child=task.id)

@@ -1,0 +1,121 @@
+"""A held run's record: events are added up at once, and committed together."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+from runtime.engine import effects, limits
+from runtime.engine.deployment import Deployment
+from runtime.engine.moves import Act, Scene
+from runtime.record import events as e
+from runtime.record.fold import Entry, fold
+from runtime.record.run import Run
+from runtime.record.values import Reason, Status
+from runtime.store.transition import Advance, Letter, Receipt, Release, Transition
+
+_REPEATABLE = (
+    *(e.TurnBegan, e.Took, e.Read, e.Began, e.Briefed, e.Told),
+    *(e.Entered, e.Listed, e.Planned, e.Finished, e.Produced, e.Retried),
+)
+"""Deciding again after a crash gives these again, so an act need not wait for their commit."""
+
+
+class Fenced(Exception):
+    """Another worker has the run now."""
+
+
+class Journal:
+    def __init__(self, deployment: Deployment, run: Run, token: int, on_mail: Callable[[], None]) -> None:
+        self.run = run
+        self.token = token
+        self.flying: dict[str, Act] = {}
+        self.transition = Transition(advance=Advance(run.id, token))
+        """What is not yet committed."""
+        self.must_commit = False
+        """Before the next act."""
+        self.tallies: dict[str, float] = {}
+        self._deployment = deployment
+        self._on_mail = on_mail
+        # A function's clock also runs in the queue.
+        began = run.created if run.is_function and token == 1 else deployment.clock.now()
+        self._clock_offset = run.clock - began
+        self._taken: set[int] = set()
+        self._untold: list[Entry] = []
+        self._committing = asyncio.Lock()
+        self._broken: BaseException | None = None
+
+    def scene(self) -> Scene:
+        now, charges = self._deployment.clock.now(), self.transition.charges
+        tallies: Mapping[str, float] = self.tallies
+        if charges and tallies:
+            tallies = {key: value + charges.get(key, 0) for key, value in tallies.items()}
+        return Scene(self.run, self._deployment.config, now, now + self._clock_offset, tallies, self.flying)
+
+    def record(self, events: Iterable[e.Event], scene: Scene | None = None) -> None:
+        scene = scene or self.scene()
+        for event in events:
+            self._append(scene, event, scene.now)
+            # A run that may be what kills its worker must show how far it got.
+            self.must_commit |= not isinstance(event, _REPEATABLE) or self.run.failures > 0
+
+    def take(self, letters: Iterable[Letter]) -> None:
+        """A letter stays in the inbox until the commit, so nothing waits for that."""
+        for letter in letters:
+            if letter.id not in self._taken:
+                self._taken.add(letter.id)
+                self._advance.read.append(letter.id)
+                self._append(self.scene(), letter.event, letter.at)
+                self._on_mail()
+
+    @property
+    def _advance(self) -> Advance:
+        assert self.transition.advance
+        return self.transition.advance
+
+    def _append(self, scene: Scene, event: e.Event, at: float) -> None:
+        effects.add(scene, event, self.transition)
+        entry = Entry(self.run.seq + 1, at, scene.clock, event)
+        fold(self.run, entry)
+        self._advance.entries.append(entry)
+        self._untold.append(entry)
+
+    def tell_watchers(self) -> None:
+        entries, self._untold = self._untold, []
+        for watcher in self._deployment.watchers if entries else ():
+            watcher.committed(self.run, entries)
+
+    async def commit(self, release: Release | None = None, **more: object) -> Receipt:
+        """Raises Fenced or StoreError, and after either commits nothing more."""
+        # An act that is cut off must not leave a commit half heard.
+        return await asyncio.shield(self._commit(release, more)) if self.flying else await self._commit(release, more)
+
+    async def _commit(self, release: Release | None, more: dict[str, object]) -> Receipt:
+        async with self._committing:
+            if self._broken:
+                raise self._broken
+            run, deployment, advance = self.run, self._deployment, self._advance
+            (advance.status, advance.reason), advance.phase = _standing(run, release), run.phase
+            advance.release = release
+            transition = replace(self.transition, **more) if more else self.transition  # type: ignore[arg-type]
+            transition.prompt = run.prompt
+            transition.tallies = limits.tallies_needed(run, deployment.config, deployment.clock.now())
+            self.transition, self.must_commit = Transition(advance=Advance(run.id, self.token)), False
+            try:
+                receipt = await deployment.store.commit(transition)
+                if receipt.refusal:
+                    raise Fenced
+            except Exception as error:
+                self._broken = error
+                raise
+            self.tallies = dict(receipt.tallies)
+            self.tell_watchers()
+            self.take(receipt.letters)
+            return receipt
+
+
+def _standing(run: Run, release: Release | None) -> tuple[Status, Reason | None]:
+    if run.parked:
+        return "parked", run.parked
+    if run.ending and not run.aside:
+        return run.ending.status, None
+    return "queued" if release else "running", None

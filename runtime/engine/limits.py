@@ -1,0 +1,178 @@
+"""Which limit, if any, a run has reached."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from runtime.config.config import Config
+from runtime.engine.moves import Scene
+from runtime.ports import Usage
+from runtime.record.fold_run import begins_firing
+from runtime.record.run import Run, Talk
+from runtime.record.values import Stop
+
+_LONGEST_CYCLE = 4
+_PERIODS = {"day": "%Y-%m-%d", "month": "%Y-%m"}
+_LASTING = ("firing.", "spend.", "delegation.", "parent.", "timeout")
+
+
+class Cap(NamedTuple):
+    key: str
+    limit: str
+    payer: str
+    """An agent, or nobody for the deployment."""
+    dollars: float
+
+
+# Tallies
+
+
+def spend_key(period: str, now: float, payer: str = "") -> str:
+    return f"spend:{datetime.fromtimestamp(now, UTC).strftime(_PERIODS[period])}:{payer}"
+
+
+def tokens_key(run: str) -> str:
+    return f"tokens:{run}"
+
+
+def calls_key(run: Run) -> str:
+    lineage = run.started.lineage
+    return f"calls:{lineage.budget if lineage and lineage.budget else run.id}"
+
+
+def payers(run: Run) -> list[str]:
+    inherited = run.started.lineage.payers if run.started.lineage else []
+    return inherited if run.is_function or run.started.name in inherited else [*inherited, run.started.name]
+
+
+def caps(run: Run, config: Config, now: float) -> Iterator[Cap]:
+    owners = {name: config.agents[name].limits.spend for name in payers(run) if name in config.agents}
+    for payer, spend in {"": config.settings.execution.spend, **owners}.items():
+        for period, dollars in (("day", spend.day), ("month", spend.month)):
+            if dollars is not None:
+                yield Cap(spend_key(period, now, payer), f"spend.{period}", payer, dollars)
+
+
+def tallies_needed(run: Run, config: Config, now: float) -> list[str]:
+    families = [*(run.started.lineage.ceilings if run.started.lineage else ()), *([run.id] if run.children else ())]
+    calls = [calls_key(run)] if run.is_function else []
+    return [*(cap.key for cap in caps(run, config, now)), *map(tokens_key, families), *calls]
+
+
+def charges(run: Run, usage: Usage, now: float) -> dict[str, float]:
+    families = [*run.ancestors, *([run.id] if run.children else ())]
+    spend = [spend_key(period, now, payer) for period in _PERIODS for payer in ("", *payers(run))]
+    return dict.fromkeys(map(tokens_key, families), usage.tokens) | dict.fromkeys(spend, usage.dollars or 0.0)
+
+
+def family_tokens(scene: Scene) -> float:
+    """The run's own, and those of its children."""
+    return scene.run.untallied + scene.tallies.get(tokens_key(scene.run.id), 0)
+
+
+# Limits
+
+
+def _first_reached(*stops: Stop) -> Stop | None:
+    return next((stop for stop in stops if stop.used >= stop.allowed), None)
+
+
+def is_of_one_turn(stop: Stop) -> bool:
+    """Whether a fresh turn would get past it."""
+    return not stop.limit.startswith(_LASTING)
+
+
+def time_limit(scene: Scene) -> Stop:
+    """The one with the least time left, whether or not it is reached."""
+    run, execution, lineage = scene.run, scene.execution, scene.run.started.lineage
+    clocks = []
+    if run.is_function:
+        clocks += [("run_timeout", scene.clock, execution.run_timeout)]
+    else:
+        used = scene.clock - run.turn.began
+        clocks += [("turn.timeout", used, scene.limits.timeout)]
+        clocks += [("firing.timeout", run.firing.seconds + used, execution.firing.timeout)]
+    if lineage and lineage.seconds is not None and not run.conclusion:
+        clocks += [(lineage.limit, scene.clock, lineage.seconds)]
+    # Of two that end together, the lasting one is the one to name.
+    limit, used, allowed = min(reversed(clocks), key=lambda clock: round(clock[2] - clock[1], 1))
+    return Stop("out_of_time", limit, min(used, allowed), allowed)
+
+
+def before_turn(scene: Scene) -> Stop | None:
+    run, firing = scene.run, scene.execution.firing
+    if run.is_function or begins_firing(run):
+        return None
+    return _first_reached(
+        Stop("out_of_turns", "firing.turns", run.firing.turns, firing.turns),
+        Stop("out_of_time", "firing.timeout", run.firing.seconds, firing.timeout),
+        Stop("out_of_tokens", "firing.tokens", family_tokens(scene) - run.firing.tokens_before, firing.tokens),
+    )
+
+
+def steps_allowed(scene: Scene) -> int:
+    lineage = scene.run.started.lineage
+    return scene.execution.max_steps if lineage is None or lineage.steps is None else lineage.steps
+
+
+def before_step(scene: Scene) -> Stop | None:
+    most = scene.execution.max_steps
+    # A nested function has what its callers left.
+    return _first_reached(Stop("out_of_steps", "max_steps", scene.run.turn.steps + most - steps_allowed(scene), most))
+
+
+def function_calls(scene: Scene) -> Stop:
+    used = scene.tallies.get(calls_key(scene.run), 0)
+    return Stop("out_of_steps", "function.calls", used, scene.execution.function.calls)
+
+
+def spend(scene: Scene) -> Stop | None:
+    """No cap can keep a `finally` phase from running."""
+    if scene.run.conclusion or (scene.run.started.lineage and scene.run.started.lineage.cleanup):
+        return None
+    found = caps(scene.run, scene.config, scene.now)
+    return _first_reached(*(Stop("out_of_budget", c.limit, scene.tallies.get(c.key, 0), c.dollars) for c in found))
+
+
+def before_request(scene: Scene, talk: Talk) -> Stop | None:
+    """The limits of the whole run."""
+    run, lineage = scene.run, scene.run.started.lineage
+    stops = []
+    # Once a person has acted on a child, it is past the turn that started it.
+    if lineage and not run.attended and not run.conclusion:
+        for ancestor, ceiling in lineage.ceilings.items():
+            stops.append(Stop("out_of_tokens", "parent.tokens", scene.tallies.get(tokens_key(ancestor), 0), ceiling))
+    if not run.is_function:
+        tokens = family_tokens(scene)
+        stops += [
+            Stop("out_of_tokens", "firing.tokens", tokens - run.firing.tokens_before, scene.execution.firing.tokens),
+            _repeats(scene, talk),
+            Stop("out_of_rounds", "turn.rounds", run.turn.rounds + scene.asks, scene.limits.rounds),
+            Stop("out_of_tokens", "turn.tokens", tokens - run.turn.tokens_before, scene.limits.tokens),
+        ]
+    return spend(scene) or _first_reached(*stops)
+
+
+def of_step(scene: Scene, talk: Talk) -> Stop | None:
+    """The limits of one `prompt` step, or one item of a phase."""
+    assert scene.run.visit
+    return _first_reached(
+        Stop("out_of_rounds", "max_iterations", talk.rounds, scene.run.visit.step.max_iterations),
+        Stop("out_of_rounds", "model_requests_per_step", talk.requests, scene.execution.model_requests_per_step),
+    )
+
+
+def of_aside(scene: Scene, talk: Talk) -> Stop | None:
+    """An aside has a turn's limits to itself."""
+    return spend(scene) or _first_reached(
+        _repeats(scene, talk),
+        Stop("out_of_rounds", "turn.rounds", talk.rounds, scene.limits.rounds),
+        Stop("out_of_tokens", "turn.tokens", talk.tokens, scene.limits.tokens),
+    )
+
+
+def _repeats(scene: Scene, talk: Talk) -> Stop:
+    times, seen = scene.limits.repeats, talk.signatures
+    cycles = (n for n in range(1, _LONGEST_CYCLE + 1) if len(seen) >= n * times)
+    repeating = any(seen[-n * times :] == seen[-n:] * times for n in cycles)
+    return Stop("repeating", "turn.repeats", times if repeating else 0, times)

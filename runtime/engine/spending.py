@@ -1,0 +1,22 @@
+"""Telling the operators when spend nears a cap, and when it reaches one."""
+
+from runtime.engine import limits
+from runtime.engine.deployment import Deployment
+from runtime.record.notices import OPS, Alert
+from runtime.record.run import Run
+from runtime.store.transition import Once, Post, Transition, digest
+
+_WARN_AT = 0.8
+
+
+def warn(deployment: Deployment, run: Run, tallies: dict[str, float]) -> None:
+    for cap in limits.caps(run, deployment.config, deployment.clock.now()):
+        if (spent := tallies.get(cap.key, 0)) > 0 and spent >= _WARN_AT * cap.dollars:
+            reached = spent >= cap.dollars
+            then = "Runs now park as out of budget." if reached else "Runs will park when it is all spent."
+            detail = f"${spent:,.2f} of ${cap.dollars:,.2f} is spent ({cap.limit}). {then}"
+            alert = Post(OPS, Alert("spend", cap.payer or "Handrail", detail))
+            once = Once(digest(cap.key, str(cap.dollars), str(reached)))
+            # If this commit fails, the next charge tries again.
+            committed = deployment.store.commit(Transition(once=[once], posts=[alert], prompt=False))
+            committed.add_done_callback(lambda done: done.exception())
