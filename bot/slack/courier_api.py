@@ -63,6 +63,7 @@ class Api:
         self._closed_until: dict[_Rate, float] = {}
         self._spared_until: dict[_Rate, float] = {}
         self._gives_way = False
+        self._scopes: set[str] | None = None
 
     def unattended(self) -> "Api":
         """For what nobody waits for. Once it has met a rate limit it keeps below it, which leaves room for people."""
@@ -92,15 +93,23 @@ class Api:
         body: Json = {"params" if method.startswith("conversations.") else "json": given}
         try:
             async with asyncio.timeout(TIMEOUT):
-                reply = (await self.workspace.client.api_call(method, **body)).data
+                response = await self.workspace.client.api_call(method, **body)
         except SlackApiError as error:
             raise self._sort(error, rate, channel) from None
         except (aiohttp.ClientError, SlackClientError, OSError) as error:
             unsure = not isinstance(error, aiohttp.ClientConnectorError)
             raise Later(f"Slack could not be reached ({type(error).__name__})", unsure=unsure) from None
-        if not isinstance(reply, dict):
+        if not isinstance(reply := response.data, dict):
             raise Later(f"Slack's reply to {method} could not be read", unsure=True)
+        granted = next((value for name, value in response.headers.items() if name.lower() == "x-oauth-scopes"), "")
+        self._scopes = {scope.strip() for scope in granted.split(",")}
         return reply
+
+    async def may(self, scope: str) -> bool:
+        """By Slack's latest reply, so a scope that is added later counts without a restart."""
+        if self._scopes is None:
+            await self.call("auth.test")
+        return scope in (self._scopes or ())
 
     def _sort(self, error: SlackApiError, rate: _Rate, channel: str) -> Later | Refused:
         # For a reply that is not JSON, the SDK passes on aiohttp's response instead of its own.

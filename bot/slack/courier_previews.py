@@ -128,6 +128,8 @@ class Previews(Watcher):
         if stay.over.is_set() or not (place := await self._place(stay.run)) or not place.thread:
             return
         id, kind = stay.run.id, self._status_kind
+        if kind == "reaction" and not await stay.api.may("reactions:write"):
+            return
         sign = Sign(f"{kind}:{id}", id, kind, place.channel, place.thread, place.thread, self._clock.now())
         await self._store.write(signs.put_up, sign)
         try:

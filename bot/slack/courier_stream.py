@@ -20,6 +20,8 @@ QUICK = 1.0
 BETWEEN_APPENDS = 0.6
 """Slack allows the app about 100 appends a minute, which its streams share."""
 AFTER_TROUBLE = 5.0
+LIFE = 300.0
+"""Slack ends a stream after about this long."""
 KEPT_FOR = 60.0
 """How long a stream waits in memory for its answer, which another process may deliver."""
 _EXPIRED = "message_not_in_streaming_state"
@@ -74,7 +76,9 @@ class Stream:
     async def _step(self, api: Api, place: Place, reader: str | None) -> None:
         if self.ended:
             return
-        if self._restarts != self.draft.restarts and self.shown.length:
+        old = self.sign and self._clock.now() > self.sign.created + LIFE - 20
+        if old or (self._restarts != self.draft.restarts and self.shown.length):
+            # The next one starts from the top, so no text is lost or doubled.
             await self._drop(api)
         self._restarts = self.draft.restarts
         if self.sign is None and (self.draft.empty or not await self._start(api, place, reader)):
@@ -86,7 +90,6 @@ class Stream:
                 await api.call("chat.appendStream", channel=place.channel, ts=self.sign.ts, chunks=chunks)
                 self.shown = shown
         except (Later, Refused) as error:
-            # Slack ends a stream after five minutes. The next one starts from the top, so no text is lost or doubled.
             expired = isinstance(error, Refused) and error.code == _EXPIRED
             if expired or (isinstance(error, Later) and error.unsure):
                 await self._drop(api)
@@ -145,7 +148,7 @@ async def finish(api: Api, store: Store, delivery: Delivery, content: Content, s
     known = started.get(sign.id)
     try:
         if sign.ts:
-            await _complete(api, sign.channel, sign.ts, content, delivery.metadata("stream"), known)
+            await _complete(api, sign, content, delivery.metadata("stream"), known)
             delivery.posted["0"], delivery.done.stream = Posted(sign.ts), sign.id
             return
     except (Later, Refused) as error:
@@ -156,15 +159,17 @@ async def finish(api: Api, store: Store, delivery: Delivery, content: Content, s
         await courier_signs.clear(api, store, sign, item.id)
 
 
-async def _complete(api: Api, channel: str, ts: str, content: Content, metadata: Json, known: Stream | None) -> None:
+async def _complete(api: Api, sign: Sign, content: Content, metadata: Json, known: Stream | None) -> None:
     """Safe to repeat: a stream that has stopped, for whatever reason, is rewritten whole."""
+    assert sign.ts
     rest = known.rest(content.blocks[0]["text"]) if known else None
     try:
-        await api.call("chat.stopStream", channel=channel, ts=ts, chunks=rest or None, metadata=metadata)
-        if rest is not None:
-            return
+        if api.clock.now() < sign.created + LIFE:
+            await api.call("chat.stopStream", channel=sign.channel, ts=sign.ts, chunks=rest or None, metadata=metadata)
+            if rest is not None:
+                return
     except Refused as refusal:
         if refusal.code not in (_EXPIRED, "stopped_by_user"):
             raise
     tasks = [task.block() for task in known.draft.tasks.values()] if known else []
-    await rewrite(api, channel, ts, Content(content.text, [*tasks, *content.blocks]), metadata)
+    await rewrite(api, sign.channel, sign.ts, Content(content.text, [*tasks, *content.blocks]), metadata)

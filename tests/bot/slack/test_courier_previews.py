@@ -157,6 +157,14 @@ async def test_a_stream_that_slack_has_closed_loses_and_repeats_nothing(office, 
     assert await turn.answer("one two three") == ["one two three"]
 
 
+async def test_a_stream_that_slack_closes_early_is_replaced(turn):
+    await turn.write("one ")
+    turn.replies[0].stream.expires = 0
+    await turn.write("two ")
+    turn.replies[0].stream.expires = 0
+    assert await turn.answer("one two three") == ["one two three"]
+
+
 @pytest.mark.parametrize("method", ["chat.startStream", "chat.appendStream", "chat.stopStream", "chat.update"])
 @pytest.mark.parametrize(
     "fault",
@@ -203,7 +211,7 @@ async def test_the_next_process_clears_up_after_a_kill(office, turn, answered):
 
 
 async def test_without_the_agents_feature_the_status_is_a_reaction(tmp_path):
-    async with post_office(tmp_path) as office:
+    async with post_office(tmp_path, scopes=["chat:write", "reactions:write"]) as office:
         marks = set()
 
         class Reactions:
