@@ -8,6 +8,8 @@ from typer.core import TyperCommand, TyperGroup
 
 # `bot/cli/NAME.py` has `command`: a function, or a `typer.Typer` of subcommands.
 COMMANDS = {
+    "run": "Run the bot.",
+    "demo": "Try the bot in a local stand-in for Slack.",
     "init": "Write a working config folder.",
     "check": "Validate the config, and state each run's worst case.",
     "doctor": "Check tokens, scopes, channels, models and servers.",

@@ -1,0 +1,79 @@
+"""The whole bot in one process: the store, the worker, schedules, Slack and HTTP."""
+
+from contextlib import AsyncExitStack
+from typing import Self
+
+from bot.slack.courier import Courier
+from bot.slack.link import NoDirectory, Refused, SlackLink
+from bot.web.server import WebServer
+from runtime.clock import Clock
+from runtime.config.config import Config
+from runtime.desk.schedules import Scheduler
+from runtime.engine.deployment import Deployment
+from runtime.engine.worker import GRACE, Worker
+from runtime.outside.models import ModelProfiles
+from runtime.outside.tools import ToolProfiles
+from runtime.store.database import StoreError
+from runtime.store.store import Store
+
+
+class CannotRun(Exception):
+    """The message names the cause, and is fit to show."""
+
+
+class Bot:
+    """`async with Bot(config, clock)`. Entering raises CannotRun."""
+
+    def __init__(self, config: Config, clock: Clock) -> None:
+        self._models, self._tools = ModelProfiles(config, clock), ToolProfiles(config, clock)
+        store = Store(config.database_url, clock)
+        self.deployment = Deployment(config, clock, store, self._models, self._tools, NoDirectory())
+        self.worker = Worker(self.deployment)
+        self.scheduler = Scheduler(self.deployment)
+        self.grace = GRACE
+        """How long leaving waits for calls in flight."""
+        self.url = ""
+        self._parts = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        try:
+            async with AsyncExitStack() as parts:
+                await self._start(parts)
+                self._parts = parts.pop_all()
+        except (StoreError, Refused) as error:
+            raise CannotRun(str(error)) from None
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._parts.aclose()
+
+    async def _start(self, parts: AsyncExitStack) -> None:
+        """Parts close in the reverse order: first input, then the work, then what the work has to tell."""
+        deployment, settings = self.deployment, self.deployment.config.settings
+        if settings.slack.bot_token and not (settings.slack.app_token or settings.slack.signing_secret):
+            raise CannotRun("Slack needs slack.app_token for Socket Mode, or slack.signing_secret for HTTP.")
+        await deployment.store.open(as_bot=True)
+        parts.push_async_callback(deployment.store.close)
+        for outside in (self._tools, self._models):
+            parts.push_async_callback(outside.close)
+            await outside.start()
+
+        courier = Courier(deployment, None)
+        slack = SlackLink(deployment, courier)
+        parts.push_async_callback(slack.close)
+        parts.push_async_callback(courier.close)
+        await courier.start()
+        parts.push_async_callback(lambda: self.worker.close(self.grace))
+        parts.push_async_callback(slack.stop_listening)
+
+        web = WebServer(deployment, slack_events=slack.handle, ready=slack.trouble)
+        try:
+            await web.start()
+        except OSError as error:
+            raise CannotRun(f"Cannot listen on {settings.http.listen} (http.listen): {error.strerror}") from None
+        parts.push_async_callback(web.close)
+        self.url = web.url
+        await slack.start()
+        await self.worker.start()
+        parts.push_async_callback(self.scheduler.close)
+        await self.scheduler.start()
