@@ -20,6 +20,7 @@ MOST_LISTED = 10
 MOST_MENTIONS = 20
 
 _HOW_TO_LOOK = "To see one: handrail runs show ID"
+_ENDINGS = {"failed": ":x: *Failed.*", "abandoned": ":hourglass: *Abandoned.*", "completed": "*Finished.*"}
 _STARTED_BY = {"schedule": "the schedule", "webhook": "the webhook", "start": "the trigger"}
 _REMEDIES = {
     "not_in_channel": "Handrail is not in that channel. Invite it there with `/invite`.",
@@ -108,7 +109,7 @@ def over(notice: Over, run: str | None) -> Content:
         by = [(" by <@", False), (notice.by, True), (">", False)] if notice.by else []
         pieces = [(":octagonal_sign: *Stopped*", False), *by, (".", False)]
     else:
-        pieces = [(":x: *Failed.*" if notice.status == "failed" else ":hourglass: *Abandoned.*", False)]
+        pieces = [(_ENDINGS[notice.status], False)]
     if notice.error and notice.error.code != "cancelled":
         pieces += [(" ", False), *_with_code(_sentence(notice.error.message))]
     if doubts := Counter(notice.doubts):

@@ -195,6 +195,7 @@ async def test_a_post_that_cannot_be_read_is_reported_and_holds_up_nothing(offic
     [
         (Over("failed", Failure("rejected", "No <!channel> *key*")), ["Failed. No <!channel> *key*.", "Reply here to"]),
         (Over("cancelled", None, "U0CLERK", ["erp.pay"]), ["Stopped by <@U0CLERK>", "erp.pay was sent and may have"]),
+        (Over("completed", None, doubts=["erp.pay"] * 2), ["Finished.", "erp.pay (2 calls) were sent"]),
         (Over("abandoned", Failure("abandoned", "Parked too long"), scripted=True), ["Abandoned", "runs rerun run1"]),
     ],
 )

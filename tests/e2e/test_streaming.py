@@ -1,0 +1,105 @@
+import asyncio
+
+import pytest
+
+from bot.playground.model import Answer, call
+from runtime.store import signs
+from tests.support.team import Team
+
+
+@pytest.fixture
+async def team(tmp_path):
+    async with Team(tmp_path / "config", agents_feature=True) as team:
+        team.settings(slack={"agents_feature": True})
+        team.agent("helper", "instructions: Be brief.\ntools: [erp.get_invoice]")
+        team.release = asyncio.Event()
+
+        async def get_invoice(arguments):
+            await team.release.wait()
+            return {"amount": 12}
+
+        team.erp.add("get_invoice", get_invoice)
+        yield team
+
+
+def replies(team, thread):
+    return [each for each in team.slack.messages(thread.channel, thread) if each.bot_id]
+
+
+async def working(team, task="erp.get_invoice", text="How much?"):
+    """Gives the thread and its stream, once that shows the task."""
+    thread = await team.ask(text)
+    stream = await team.slack.posted(task, thread=thread)
+    await team.slack.until(lambda: team.slack.status(thread) == "processing")
+    return thread, stream
+
+
+async def cleared(team, thread):
+    async def look():
+        live = [each for each in replies(team, thread) if each.stream and each.stream.live(team.clock.now())]
+        return not live and team.slack.status(thread) == "active" and not await team.store.read(signs.stale)
+
+    await team.until(look, "the stream and the status to clear")
+
+
+async def test_tools_show_as_tasks_and_the_answer_finishes_their_message(team):
+    team.model.play(Answer("Let me look.", [("erp__get_invoice", {})]), "It is **12**.")
+    await team.start()
+    thread, stream = await working(team)
+    assert (stream.blocks[0]["text"], stream.blocks[1]["status"]) == ("Let me look.", "in_progress")
+    team.release.set()
+    await team.slack.posted("It is **12**.")
+    await cleared(team, thread)
+    assert replies(team, thread) == [stream]
+    assert (stream.plain, stream.blocks[0]["status"]) == ("erp.get_invoice\nIt is **12**.", "complete")
+
+
+async def test_a_scripts_phases_show_as_tasks_until_its_card_takes_their_place(team):
+    team.agent(
+        "helper",
+        """
+        instructions: Be brief.
+        script:
+          read_bill: {call: erp.get_invoice, next: approve}
+          approve: {ask: "Pay it?", timeout: 1h, on_timeout: done, options: {Yes: done}}
+          done: {say: Done.}
+        """,
+    )
+    await team.start()
+    thread, _ = await working(team, "Read bill")
+    team.release.set()
+    card = await team.slack.posted("Pay it?")
+    await cleared(team, thread)
+    assert replies(team, thread) == [card]
+
+
+async def test_a_stop_clears_the_stream_and_the_status(team):
+    team.model.play(call("erp__get_invoice"))
+    await team.start()
+    thread, _ = await working(team)
+    await team.reply(thread, "stop")
+    told = await team.slack.posted("Stopped")
+    await cleared(team, thread)
+    assert replies(team, thread) == [told]
+
+
+async def test_a_failure_clears_the_stream_and_the_status(team):
+    team.model.play(call("erp__get_invoice"), Answer(status=401))
+    await team.start()
+    thread, _ = await working(team)
+    team.release.set()
+    told = await team.slack.posted("Failed", thread=thread)
+    await cleared(team, thread)
+    assert replies(team, thread) == [told]
+
+
+async def test_after_sigkill_the_answer_comes_once_and_nothing_is_left_working(team):
+    team.model.play(call("erp__get_invoice"), "It is 12.")
+    await team.spawn()
+    thread, _ = await working(team)
+    await team.kill()
+    team.release.set()
+    await team.start()
+    answer = await team.slack.posted("It is 12.")
+    await cleared(team, thread)
+    assert replies(team, thread) == [answer]
