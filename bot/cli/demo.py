@@ -66,7 +66,9 @@ async def _serve(folder: Path, port: int, scratch: Path) -> None:
         logs.configure(config.secrets, logging.WARNING)
         bot = await parts.enter_async_context(Bot(config, clock))
         slack.next_timer = lambda: _next_timer(bot)
-        typer.echo(f"The playground is at {slack.url}\n{slack.banner}".strip() + "\nCtrl-C stops it.")
+        keys = " ".join(f"{name}={value}" for name, value in made_up.items() if name not in given)
+        lines = [f"The playground is at {slack.url}", slack.banner, f"The HTTP API is at {bot.url} {keys}"]
+        typer.echo("\n".join([*filter(None, lines), "Ctrl-C stops it."]))
         await interrupted.wait()
 
 

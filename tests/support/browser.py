@@ -128,7 +128,7 @@ class Tab:
     async def skip(self, amount=None, *, to=""):
         """By "5 minutes", "1 hour" or "1 day", or else to the next timer, once its label holds `to`."""
         name = amount or re.compile(f"^Next timer: .*{re.escape(to)}")
-        await self._press(self.page.get_by_role("group", name="Skip ahead").get_by_role("button", name=name))
+        await self._press(self.page.get_by_role("group", name="Skip ahead").get_by_role("button", name=name, exact=bool(amount)))
 
     def message(self, text, within=None):
         return (within or self.page).get_by_role("article").filter(has_text=text).last
