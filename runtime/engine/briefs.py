@@ -129,13 +129,18 @@ def _callee(config: Config, target: str) -> Agent | Function | None:
 async def _describe(deployment: Deployment, target: str) -> Tool:
     if (callee := _callee(deployment.config, target)) is None:
         return await deployment.tools.describe(target)
+    return Tool(callee.description or target, schema_of(callee), await effect_of(deployment, target))
+
+
+def schema_of(callee: Agent | Function) -> Json:
+    """What it is called with, as a tool."""
     schema = object_schema(callee.input)
     if isinstance(callee, Agent):
         needed = bool(schema["required"])
         fields = {"message": _TEXT | {"description": "The whole task: the agent sees nothing else."}, "input": schema}
         schema = object_schema(fields if callee.input else {"message": fields["message"]})
         schema["required"] = ["input" if needed else "message"]
-    return Tool(callee.description or target, schema, await effect_of(deployment, target))
+    return schema
 
 
 async def effect_of(deployment: Deployment, target: str) -> Effect:

@@ -118,7 +118,7 @@ def _can_go_on_after(run: Run, stop: Stop) -> bool:
     """A function, a delegated task and a `finally` phase have nobody to press Continue."""
     if stop.reason == "out_of_budget" or _goes_on_by_itself(run, stop):
         return True
-    return not (run.is_function or run.parent or run.conclusion)
+    return not (run.is_function or run.started.lineage or run.conclusion)
 
 
 def _stopped(scene: Scene, stop: Stop) -> Moves:

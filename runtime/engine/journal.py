@@ -11,6 +11,7 @@ from runtime.record import events as e
 from runtime.record.fold import Entry, fold
 from runtime.record.run import Run
 from runtime.record.values import Reason, Status
+from runtime.store.database import Outage
 from runtime.store.transition import Advance, Letter, Receipt, Release, Transition
 
 _REPEATABLE = (
@@ -18,6 +19,8 @@ _REPEATABLE = (
     *(e.Entered, e.Listed, e.Planned, e.Finished, e.Produced, e.Retried),
 )
 """Deciding again after a crash gives these again, so an act need not wait for their commit."""
+
+_RETRY_EVERY, _LONGEST_HOLD = 0.5, 300.0
 
 
 class Fenced(Exception):
@@ -36,8 +39,9 @@ class Journal:
         self.tallies: dict[str, float] = {}
         self._deployment = deployment
         self._on_mail = on_mail
-        # A function's clock also runs in the queue.
-        began = run.created if run.is_function and token == 1 else deployment.clock.now()
+        # A function's clock also runs in the queue, but not while the bot is down.
+        queued = run.is_function and token == 1
+        began = max(run.created, deployment.store.opened) if queued else deployment.clock.now()
         self._clock_offset = run.clock - began
         self._taken: set[int] = set()
         self._untold: list[Entry] = []
@@ -101,7 +105,7 @@ class Journal:
             transition.tallies = limits.tallies_needed(run, deployment.config, deployment.clock.now())
             self.transition, self.must_commit = Transition(advance=Advance(run.id, self.token)), False
             try:
-                receipt = await deployment.store.commit(transition)
+                receipt = await self._outlast(transition)
                 if receipt.refusal:
                     raise Fenced
             except Exception as error:
@@ -112,9 +116,36 @@ class Journal:
             self.take(receipt.letters)
             return receipt
 
+    async def _outlast(self, transition: Transition) -> Receipt:
+        """Commit, and hold on to a call's result through an outage, since losing it means asking a person.
+
+        Should a try that failed have been applied after all, the next one is refused: its events are there.
+        """
+        store, clock = self._deployment.store, self._deployment.clock
+        lease = self._deployment.config.settings.execution.recovery.lease
+        assert transition.advance
+        entries, began = transition.advance.entries, clock.now()
+        while True:
+            tried = clock.now()
+            try:
+                receipt = await store.commit(transition)
+                break
+            except Outage:
+                if tried > began + _LONGEST_HOLD or not any(isinstance(entry.event, e.Returned) for entry in entries):
+                    raise
+                await clock.sleep(_RETRY_EVERY)
+                self._clock_offset -= clock.now() - tried
+        # The process may have been frozen, and a write is about to leave on the strength of this commit.
+        if clock.now() - tried > lease / 2 and not receipt.refusal and not transition.advance.release:
+            probe = replace(transition.advance, entries=[], read=[])
+            receipt.refusal = (await store.commit(Transition(advance=probe))).refusal
+        return receipt
+
 
 def _standing(run: Run, release: Release | None) -> tuple[Status, Reason | None]:
-    if run.parked:
+    # Closing the Continue card takes a commit, and whoever has just resumed the run must not see it parked again.
+    going_on = not release and run.stop and (run.resumed or run.unread)
+    if run.parked and not going_on:
         return "parked", run.parked
     if run.ending and not run.aside:
         return run.ending.status, None

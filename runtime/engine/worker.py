@@ -16,7 +16,7 @@ from runtime.record.run import Run
 from runtime.store import claims
 from runtime.store.claims import Claim, Offer
 from runtime.store.database import StoreError
-from runtime.store.transition import Priority, Transition
+from runtime.store.transition import Priority, Renewal, Transition
 
 log = structlog.get_logger()
 
@@ -42,6 +42,7 @@ class Worker:
         store = self._deployment.store
         store.claimant = self
         self._exits.enter_context(store.listening("mail", self._poke))
+        self._exits.enter_context(store.listening("work", lambda _: store.look_for_work()))
         self._exits.callback(asyncio.create_task(self._poll()).cancel)
 
     async def close(self, grace: float = GRACE) -> None:
@@ -138,11 +139,17 @@ class Worker:
             store.look_for_work()
             with suppress(StoreError):
                 if dropped := list(self._dropped):
-                    await store.write(claims.renew, self.id, dropped, polled + FIRST_DELAY)
+                    await store.commit(Transition(renewal=Renewal(self.id, dropped, FIRST_DELAY)))
                     self._dropped.difference_update(dropped)
+                if self.places(()) <= 0:
+                    await store.write(claims.hurry_overdue, polled)
+                    store.look_for_work()
                 if self._drivers:
                     if polled - renewed >= self.lease / 3:
-                        await store.write(claims.renew, self.id, list(self._drivers), polled + self.lease)
+                        renewal = Renewal(self.id, list(self._drivers), self.lease)
+                        for run in (await store.commit(Transition(renewal=renewal))).lost:
+                            # Its driver commits, is refused, and drops what it has in flight.
+                            self._poke(run)
                         renewed = polled
                     for run in await store.read(claims.with_mail, self.id):
                         self._poke(run)

@@ -14,9 +14,11 @@ from runtime.record.notices import NOWHERE, Card
 from runtime.record.questions import Question, Verdict
 from runtime.record.values import ENDINGS
 from runtime.store import locks, schema
+from runtime.store.database import SHARING, one_at_a_time
 from runtime.store.pending import Pending, queue_tally
+from runtime.store.plain import storable
 from runtime.store.records import event_row, stored
-from runtime.store.transition import Advance, Change, Mail, NewRun, Once, Post, Priority, Receipt, Transition
+from runtime.store.transition import Advance, Change, Mail, NewRun, Once, Post, Priority, Receipt, Renewal, Transition
 
 _ONCE = select(schema.once).where(schema.once.c.key.in_(bindparam("keys")))
 _TALLIES = select(schema.tallies).where(schema.tallies.c.key.in_(bindparam("keys")))
@@ -26,6 +28,12 @@ _WAITS = (
     .order_by(schema.waits.c.id)
     .with_for_update()
 )
+
+
+def _reads_what_others_change(transition: Transition) -> bool:
+    """Locks, and sums that it adds to, have no one row that a transaction could hold from the start."""
+    counts = transition.room or any(key in transition.charges for key in transition.tallies)
+    return bool(counts or transition.lock or transition.unlock)
 
 
 class Batch:
@@ -39,10 +47,14 @@ class Batch:
         self.frees_work = False
         """Whether a worker might now take something that it could not before."""
 
+        if any(map(_reads_what_others_change, transitions)):
+            # Before any row, so that waiting for it can be no part of a deadlock.
+            one_at_a_time(connection, SHARING)
+        renewed = [run for each in transitions if each.renewal for run in each.renewal.runs]
         advancing = [each.advance.run for each in transitions if each.advance]
         mailed = [mail.run for each in transitions for mail in each.mail]
         changed = [change.question for each in transitions for change in each.changes]
-        self.pending.load({*advancing, *mailed, *(question.run for question in changed)})
+        self.pending.load({*advancing, *renewed, *mailed, *(question.run for question in changed)})
         asked = [*(question.id for question in changed), *(id for each in transitions for id in each.closes)]
         self._waits = {id: (version, body) for id, version, body in self._read(_WAITS, asked)}
         keys = [once.key for each in transitions for once in each.once]
@@ -80,6 +92,8 @@ class Batch:
             self._mail(mail)
         if transition.advance:
             self._advance(transition.advance)
+        if transition.renewal:
+            receipt.lost = self._renew(transition.renewal)
         if transition.frees:
             pending.rows["free_once"].append({"which": transition.frees[0], "expires": transition.frees[1]})
         for key, amount in transition.charges.items():
@@ -101,6 +115,9 @@ class Batch:
         for change in transition.changes:
             if self._waits.get(change.question.id, (None,))[0] != change.version:
                 return Receipt("stale")
+        if transition.once and not transition.starts and any(m.run not in self.pending.runs for m in transition.mail):
+            # Retention has removed the run since it was read.
+            return Receipt("stale")
         if transition.room:
             queues, places = transition.room
             if sum(self._tallies[queue_tally(queue)] for queue in queues) >= places:
@@ -124,7 +141,7 @@ class Batch:
             | dict.fromkeys(("reason", "phase", "summary", "queue", "holder", "ended"))
             | {"id": new.id, "parent": ancestors[-1] if ancestors else None, "root": [*ancestors, new.id][0]}
             | {"status": "queued", "priority": int(new.priority), "wake_at": self.now, "created": self.now}
-            | {"token": 0, "mail": 0}
+            | {"token": 0, "mail": 0, "deadline": self.now + started.timeout if started.timeout else None}
         )
         self._enqueue(self.pending.runs[new.id], new.queue)
         record = [Entry(seq, self.now, 0.0, event) for seq, event in enumerate([started, *new.events], 1)]
@@ -180,15 +197,24 @@ class Batch:
         if advance.status in ENDINGS or advance.status == "parked":
             self.signals.add(("rested", advance.run))
 
+    def _renew(self, renewal: Renewal) -> list[str]:
+        lost = []
+        for run in renewal.runs:
+            if (row := self.pending.runs.get(run)) and row["holder"] == renewal.holder:
+                row["wake_at"] = self.now + renewal.seconds
+            else:
+                lost.append(run)
+        return lost
+
     # Questions and posts
 
     def _ask(self, question: Question, prompt: bool) -> None:
         body = codec.encode(question)
         row = {"id": question.id, "root": question.root, "open": True, "version": 0, "created": self.now, "body": body}
         self.pending.rows["waits"].append(row)
+        entries = {*question.who, *question.always}.union(*(choice.require for choice in question.choices))
         self.pending.rows["askees"] += [
-            {"question": question.id, "entry": entry, "created": self.now}
-            for entry in {*question.who, *question.always}.union(*(choice.require for choice in question.choices))
+            {"question": question.id, "entry": entry, "created": self.now} for entry in set(map(storable, entries))
         ]
         self._waits[question.id] = 0, body
         self._draw(question, prompt, pointer=True)
@@ -221,4 +247,4 @@ class Batch:
     def _post(self, post: Post, prompt: bool) -> None:
         row = {"lane": post.lane, "priority": int(not prompt), "run": post.run, "created": self.now}
         self.pending.rows["outbox"].append(row | stored(post.notice))
-        self.signals.add(("outbox", post.lane))
+        self.signals.add(("outbox", storable(post.lane)))

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from runtime.ports import Json
 from runtime.record.fold import Entry
 from runtime.store.batch import Batch
 from runtime.store.pending import RUN_STATE
@@ -68,7 +69,7 @@ def claim(batch: Batch, claimant: Claimant, leaving: Collection[str]) -> Offer:
     limit = max(places, 0) + _AT_ONCE
     found = pending.connection.execute(_DUE, {"priorities": priorities, "now": now, "limit": limit}).all()
     pending.adopt(found)
-    due = [(id, row) for id, row in pending.runs.items() if row["wake_at"] is not None and row["wake_at"] <= now]
+    due = [(id, row) for id, row in pending.runs.items() if is_due(row, now)]
     offer, renewed = Offer(), False
     for id, row in sorted(due, key=lambda each: (each[1]["priority"], each[1]["wake_at"])):
         if row["holder"] == claimant.id and claimant.holds(id, row["token"]):
@@ -88,12 +89,18 @@ def claim(batch: Batch, claimant: Claimant, leaving: Collection[str]) -> Offer:
     return offer
 
 
-def renew(connection: Connection, holder: str, ids: Sequence[str], until: float) -> None:
-    connection.execute(update(runs).where(runs.c.holder == holder, runs.c.id.in_(ids)).values(wake_at=until))
+def is_due(row: Json, now: float) -> bool:
+    return row["wake_at"] is not None and row["wake_at"] <= now
 
 
 def with_mail(connection: Connection, holder: str) -> Sequence[str]:
     return connection.scalars(select(runs.c.id).where(runs.c.holder == holder, runs.c.mail > 0)).all()
+
+
+def hurry_overdue(connection: Connection, now: float) -> None:
+    """A run past its caller's deadline has only to end, so like a stop it needs no place."""
+    overdue = update(runs).where(runs.c.deadline <= now, runs.c.ended.is_(None), runs.c.holder.is_(None))
+    connection.execute(overdue.where(runs.c.priority != int(Priority.AT_ONCE)).values(priority=int(Priority.AT_ONCE)))
 
 
 def take_back(connection: Connection, now: float) -> None:

@@ -2,6 +2,8 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text
 
+from runtime.store.plain import Plain
+
 metadata = MetaData()
 
 # Only a column of type INTEGER counts up by itself in SQLite.
@@ -14,16 +16,16 @@ runs = Table(
     Column("kind", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("origin", Text, nullable=False),
-    Column("trigger", Text),
-    Column("requester", Text),
+    Column("trigger", Plain),
+    Column("requester", Plain),
     Column("parent", Text),
     Column("root", Text, nullable=False),
     # As it was configured until the first post opens a thread, and then the id.
-    Column("channel", Text),
-    Column("thread", Text),
+    Column("channel", Plain),
+    Column("thread", Plain),
     Column("status", Text, nullable=False),
     Column("reason", Text),
-    Column("phase", Text),
+    Column("phase", Plain),
     # Output, error and usage, as they stood when a worker last let go.
     Column("summary", Text),
     # The queue in which it takes up a place, until it parks or ends.
@@ -38,6 +40,8 @@ runs = Table(
     Column("mail", Integer, nullable=False),
     Column("created", Double, nullable=False),
     Column("ended", Double),
+    # The caller's.
+    Column("deadline", Double),
 )
 
 
@@ -50,6 +54,9 @@ _partial("runs_due", runs.c.wake_at, "priority", "wake_at")
 _partial("runs_held", runs.c.holder, "holder")
 _partial("runs_by_requester", runs.c.requester, "requester", "created")
 _partial("runs_by_trigger", runs.c.trigger, "trigger", "created", "id")
+_TIMED = runs.c.deadline.is_not(None) & runs.c.ended.is_(None)
+Index("runs_by_deadline", runs.c.deadline, sqlite_where=_TIMED, postgresql_where=_TIMED)
+_partial("runs_by_root", runs.c.parent, "root")
 Index("runs_by_age", runs.c.created, runs.c.id)
 Index("runs_by_status", runs.c.status, runs.c.created, runs.c.id)
 Index("runs_by_name", runs.c.name, runs.c.created, runs.c.id)
@@ -99,7 +106,7 @@ once = Table(
 waits = Table(
     "waits",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Plain, primary_key=True),
     Column("root", Text, nullable=False, index=True),
     Column("open", Boolean, nullable=False),
     Column("version", Integer, nullable=False),
@@ -112,7 +119,7 @@ askees = Table(
     "askees",
     metadata,
     Column("question", Text, primary_key=True),
-    Column("entry", Text, primary_key=True),
+    Column("entry", Plain, primary_key=True),
     Column("created", Double, nullable=False),
     Index("askees_by_entry", "entry", "created"),
     sqlite_with_rowid=False,
@@ -123,11 +130,11 @@ cards = Table(
     "cards",
     metadata,
     Column("question", Text, primary_key=True),
-    Column("channel", Text, primary_key=True),
+    Column("channel", Plain, primary_key=True),
     Column("pointer", Boolean, primary_key=True),
     Column("ts", Text, nullable=False),
     # Where replies to it arrive: its thread, or its own `ts`.
-    Column("thread", Text, nullable=False),
+    Column("thread", Plain, nullable=False),
     # A digest of what it shows.
     Column("drawn", Text),
     Index("cards_by_thread", "channel", "thread"),
@@ -138,7 +145,7 @@ outbox = Table(
     "outbox",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("lane", Text, nullable=False),
+    Column("lane", Plain, nullable=False),
     Column("priority", Integer, nullable=False),
     # The run whose thread it belongs in.
     Column("run", Text),
@@ -156,7 +163,7 @@ outbox = Table(
 lanes = Table(
     "lanes",
     metadata,
-    Column("lane", Text, primary_key=True),
+    Column("lane", Plain, primary_key=True),
     Column("holder", Text, nullable=False),
     Column("until", Double, nullable=False),
 )
@@ -168,8 +175,8 @@ signs = Table(
     Column("id", Text, primary_key=True),
     Column("run", Text, nullable=False, index=True),
     Column("kind", Text, nullable=False),
-    Column("channel", Text, nullable=False),
-    Column("thread", Text, nullable=False),
+    Column("channel", Plain, nullable=False),
+    Column("thread", Plain, nullable=False),
     # The message, once Slack has named it.
     Column("ts", Text),
     Column("created", Double, nullable=False),
@@ -210,7 +217,7 @@ tallies = Table(
 cursors = Table(
     "cursors",
     metadata,
-    Column("trigger", Text, primary_key=True),
+    Column("trigger", Plain, primary_key=True),
     Column("schedule", Text, primary_key=True),
     Column("until", Double, nullable=False),
 )
@@ -220,7 +227,7 @@ gaps = Table(
     "gaps",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("trigger", Text, nullable=False),
+    Column("trigger", Plain, nullable=False),
     Column("kind", Text, nullable=False),
     Column("first", Double, nullable=False),
     Column("last", Double, nullable=False),
