@@ -22,8 +22,9 @@ from runtime.config.config import Config
 from runtime.desk import requests
 from runtime.desk.endings import Endings
 from runtime.desk.views import run_view
-from runtime.fields import object_schema
+from runtime.engine.briefs import schema_of
 from runtime.ports import Json
+from runtime.record.events import Lineage
 from runtime.record.run import CHECK_TASK
 from runtime.record.values import ENDINGS
 from runtime.store.reads import RunRow
@@ -111,8 +112,8 @@ class AgentTools:
         name = tool.removeprefix(_PREFIX)
         if name == tool or name not in call.config.agents or not call.caller.reaches(target := f"agent.{name}"):
             raise HttpError(404, "not_found", f"There is no tool `{tool[:80]}` for this key.")
-        task, timeout = shaped(Task, arguments), call.config.settings.execution.delegation.timeout
-        about: Json = {"message": task.message, "timeout": timeout}
+        task = shaped(Task, arguments)
+        about: Json = {"message": task.message, "lineage": _as_task(call.config)}
         return (await requests.start(call.config, self._store, target, task.input, **about)).id
 
 
@@ -123,16 +124,28 @@ def _call_in(context: Context) -> Call:
 
 
 def _tool(name: str, agent: Agent) -> types.Tool:
-    input = object_schema(agent.input)
-    schema = object_schema({"message": {"type": "string", "description": "What to do", "default": ""}, "input": input})
-    schema["required"] = ["input"] if input["required"] else [] if agent.script else ["message"]
-    return types.Tool(name=_PREFIX + name, description=agent.description or name, input_schema=schema)
+    return types.Tool(name=_PREFIX + name, description=agent.description or name, input_schema=schema_of(agent))
+
+
+def _as_task(config: Config) -> Lineage:
+    """The bounds of a delegated task whose parent is elsewhere. Unlike a caller's deadline, they let it park."""
+    seconds = config.settings.execution.delegation.timeout
+    return Lineage([], [], 1, {}, [], [], [], prompt=False, seconds=seconds, limit="delegation.timeout")
+
+
+def _text_of(output: Any) -> str:
+    match output:
+        case None:
+            return "The task is completed."
+        case {"text": str(text), **rest} if not rest:
+            return text
+    return json.dumps(output, ensure_ascii=False)
 
 
 def _result(row: RunRow) -> types.CallToolResult:
     view = run_view(row)
     if row.status == "completed":
-        text = view.output if isinstance(view.output, str) else json.dumps(view.output, ensure_ascii=False)
+        text = _text_of(view.output)
     elif row.status in ENDINGS:
         text = f"The task is {row.status}. {view.error.message if view.error else ''}".strip()
     else:

@@ -43,7 +43,7 @@ async def resume(store: Store, row: RunRow) -> Accepted:
 
 def _can_resume(run: Run) -> bool:
     # An answered question under `resume: next_message` parks as `message`, and so does a model that asked for one.
-    answered = run.parked == "message" and not any(talk.listening for talk in run.talks.values())
+    answered = run.parked == "message" and run.visit and run.visit.asking
     return bool(run.stop or run.fault or answered)
 
 

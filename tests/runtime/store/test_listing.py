@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import event
 
 from runtime.desk import requests
-from runtime.store import figures, slots
+from runtime.store import claims, figures, slots
 from runtime.store.listing import Filter, list_runs
 from tests.support.front import FILES, all_runs, deployed
 
@@ -44,6 +44,11 @@ async def test_metrics_and_schedules_search_the_runs_and_never_scan_them(store):
     steps = await store.read(plans, figures.figures, 0.0) + await store.read(plans, slots.standing, ("bill", ""))
     assert sum(step.startswith("SEARCH runs") for step in steps) == 6
     assert not [step for step in steps if step.startswith("SCAN runs") or "TEMP B-TREE" in step]
+
+
+async def test_overdue_runs_are_found_without_a_look_at_the_others(store):
+    [step] = await store.read(plans, claims.hurry_overdue, 0.0)
+    assert "runs_by_deadline" in step
 
 
 @pytest.mark.parametrize(("trigger", "index"), [(None, "gaps_by_age"), ("bill", "gaps_by_trigger")])
