@@ -40,6 +40,8 @@ METHODS = {
     "chat.update": Method(api_chat.update, TIER_3, "chat:write"),
     "chat.delete": Method(api_chat.delete, TIER_3, "chat:write"),
     "chat.getPermalink": Method(api_chat.get_permalink, None),
+    "reactions.add": Method(api_chat.add_reaction, TIER_3, "reactions:write"),
+    "reactions.remove": Method(api_chat.remove_reaction, TIER_2, "reactions:write"),
     "chat.startStream": Method(api_streams.start_stream, TIER_2, "chat:write"),
     "chat.appendStream": Method(api_streams.append_stream, TIER_4, "chat:write"),
     "chat.stopStream": Method(api_streams.stop_stream, TIER_2, "chat:write"),
@@ -60,6 +62,8 @@ METHODS = {
 }
 RESPONSE_URL = "response_url"
 DOWNLOAD = "download"
+_ALREADY_SO = ("already_reacted", "no_reaction")
+"""No mistake of the caller's: it cannot know how far its predecessor got."""
 
 
 class Call(NamedTuple):
@@ -171,7 +175,8 @@ class WebApi:
                 result = self._admit(name, token, args).act(self._state, args)
             response = web.json_response({"ok": True, **result})
         except Refusal as refusal:
-            self.rejections.append(Rejection(name, refusal.error, refusal.details, args))
+            if refusal.error not in _ALREADY_SO:
+                self.rejections.append(Rejection(name, refusal.error, refusal.details, args))
             if isinstance(refusal, _RateLimited):
                 response = _slow_down(refusal.retry_after)
             else:

@@ -100,6 +100,23 @@ def delete(state: State, args: Arguments) -> Json:
     return {"channel": message.channel, "ts": message.ts}
 
 
+def add_reaction(state: State, args: Arguments) -> Json:
+    message, name = existing(state, args, "timestamp"), args.required("name")
+    writable(state, message.channel)
+    if name in message.reactions:
+        raise Refusal("already_reacted")
+    message.reactions.append(name)
+    return {}
+
+
+def remove_reaction(state: State, args: Arguments) -> Json:
+    message, name = existing(state, args, "timestamp"), args.required("name")
+    if name not in message.reactions:
+        raise Refusal("no_reaction")
+    message.reactions.remove(name)
+    return {}
+
+
 def get_permalink(state: State, args: Arguments) -> Json:
     message = existing(state, args, "message_ts")
     link = f"{state.url}/archives/{message.channel}/p{message.ts.replace('.', '')}"

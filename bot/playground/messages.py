@@ -45,6 +45,8 @@ class Message:
     edited: str | None = field(default=None, repr=False)
     deleted: bool = field(default=False, repr=False)
     files: list[File] = field(default_factory=list, repr=False)
+    reactions: list[str] = field(default_factory=list, repr=False)
+    """The bot's."""
 
     @property
     def root(self) -> str:

@@ -114,6 +114,7 @@ def _message(state: State, user: str, message: Message) -> Json:
         "app": bool(message.bot_id),
         "blocks": paintable(message.shown),
         "files": [{"name": file.name, "size": len(file.content)} for file in message.files],
+        "reactions": list(message.reactions),
         "ephemeral": bool(message.ephemeral_to),
         "streaming": bool(message.stream and message.stream.live(state.clock.now())),
         "working": state.status(message.channel, message.ts) == "processing",

@@ -102,14 +102,14 @@ class Api:
         if not isinstance(reply := response.data, dict):
             raise Later(f"Slack's reply to {method} could not be read", unsure=True)
         granted = next((value for name, value in response.headers.items() if name.lower() == "x-oauth-scopes"), "")
-        self._scopes = {scope.strip() for scope in granted.split(",")}
+        self._scopes = {scope.strip() for scope in granted.split(",") if scope}
         return reply
 
     async def may(self, scope: str) -> bool:
         """By Slack's latest reply, so a scope that is added later counts without a restart."""
         if self._scopes is None:
             await self.call("auth.test")
-        return scope in (self._scopes or ())
+        return not self._scopes or scope in self._scopes
 
     def _sort(self, error: SlackApiError, rate: _Rate, channel: str) -> Later | Refused:
         # For a reply that is not JSON, the SDK passes on aiohttp's response instead of its own.

@@ -4,6 +4,7 @@ import { blocks } from "./blocks.js";
 import { composer } from "./composer.js";
 import { closer } from "./dialogs.js";
 import { h } from "./dom.js";
+import { emojify } from "./emoji.js";
 import { act, go, place, redraw, say, ui } from "./store.js";
 import { day, moment, time } from "./time.js";
 
@@ -55,6 +56,7 @@ function entry(message, inThread) {
         "div.row",
         {},
         message.files.map((file) => h("span.chip", {}, file.name, h("span.muted", {}, size(file.size)))),
+        message.reactions.map((emoji) => h("span.chip", { title: `:${emoji}:` }, emojify(`:${emoji}:`), " 1")),
       ),
       !inThread && !message.ephemeral && threadLink(message),
     ),

@@ -211,24 +211,11 @@ async def test_the_next_process_clears_up_after_a_kill(office, turn, answered):
 
 
 async def test_without_the_agents_feature_the_status_is_a_reaction(tmp_path):
-    async with post_office(tmp_path, scopes=["chat:write", "reactions:write"]) as office:
-        marks = set()
-
-        class Reactions:
-            """Slack's two methods, in front of the playground's."""
-
-            async def api_call(self, method, **body):
-                if not method.startswith("reactions."):
-                    return await client.api_call(method, **body)
-                (marks.add if method == "reactions.add" else marks.remove)(tuple(body["json"].values()))
-                return await client.auth_test()
-
-        client = office.workspace.client
-        object.__setattr__(office.workspace, "client", Reactions())
+    async with post_office(tmp_path) as office:
         turn = await Turn(office).begin()
-        await turn.until(lambda: marks == {(turn.asked.channel, turn.asked.ts, "eyes")})
+        await turn.until(lambda: turn.asked.reactions == ["eyes"])
         await turn.answer("Done")
-        assert marks == set()
+        assert turn.asked.reactions == []
 
 
 PIECES = st.sampled_from(["<", "!", "@", "here", "channel", "U0ADMIN", ">", " ", "\n", "```", "[", "](x)", "a" * 3000])
