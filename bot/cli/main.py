@@ -12,6 +12,7 @@ COMMANDS = {
     "demo": "Try the bot in a local stand-in for Slack.",
     "init": "Write a working config folder.",
     "check": "Validate the config, and state each run's worst case.",
+    "test": "Play the scenarios on a virtual clock.",
     "doctor": "Check tokens, scopes, channels, models and servers.",
     "manifest": "Print the Slack app manifest for this config.",
     "fire": "Fire a trigger now.",

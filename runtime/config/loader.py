@@ -28,7 +28,7 @@ _KINDS = ("agents", "functions", "triggers")
 
 def load(folder: Path, *, env: Mapping[str, str] | None = None, offline: bool = False) -> Config:
     """Raises ConfigError. Offline, a variable that is not set is no problem, and its setting is not fit to use."""
-    files = _Files(folder)
+    files = Files(folder)
     variables = Variables(_environment(folder) if env is None else env, offline=offline)
     documents = Documents(files.settings(), *(files.named(kind) for kind in _KINDS))
 
@@ -81,7 +81,7 @@ def _note_requests(variables: Variables, document: Document, section: str, steps
             variables.note(step.http, document, (section, name, "http"))
 
 
-class _Files:
+class Files:
     """Finds the folder's files, and says which ones look meant for Handrail but will not be read."""
 
     def __init__(self, folder: Path) -> None:

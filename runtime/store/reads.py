@@ -87,8 +87,8 @@ def tally(connection: Connection, keys: Sequence[str]) -> dict[str, float]:
     return dict.fromkeys(keys, 0.0) | {row.key: row.value for row in found}
 
 
-def next_wake(connection: Connection) -> float | None:
+def next_wake(connection: Connection, after: float = 0.0) -> float | None:
     """The soonest timer of a run that nobody holds."""
-    soonest = select(runs.c.wake_at).where(runs.c.wake_at.is_not(None), runs.c.holder.is_(None))
+    soonest = select(runs.c.wake_at).where(runs.c.wake_at > after, runs.c.holder.is_(None))
     when: float | None = connection.scalar(soonest.order_by(runs.c.wake_at).limit(1))
     return when
