@@ -97,6 +97,12 @@ def button(label: str, action: str, value: Button, style: str | None = None) -> 
     return shown | ({"style": style} if style else {})
 
 
+def revision_of(blocks: list[Json]) -> int | None:
+    """None for a card without buttons."""
+    rows = (block["elements"] for block in blocks if block["type"] == "actions")
+    return next((Button.read(row[0]["value"]).revision for row in rows), None)
+
+
 def _button(question: Question, choice: Choice, position: int) -> Json:
     value = Button(question.id, question.revision, choice.label)
     return button(choice.label, f"{ANSWER}:{position}", value, choice.style)

@@ -161,9 +161,11 @@ class Listeners:
             reader.written(event),
             addressed=direct or event["type"] == "app_mention" or bool(self._mention.search(event.get("text") or "")),
             direct=direct,
+            under_own=event.get("parent_user_id") == self._workspace.bot_user_id,
             at=float(ts),
             more={"files": files} if files else None,
             earlier={"earlier": {"channel": channel, "thread": thread, "before": ts}} if thread != ts else None,
+            revision_seen=partial(reader.revision_seen, self._workspace, Place(channel, thread), float(ts)),
             readable=self._readable,
             channel_name=self._workspace.directory.channel_name,
         )

@@ -7,6 +7,8 @@ from contextlib import suppress
 import aiohttp
 from slack_sdk.errors import SlackApiError, SlackClientError
 
+from bot.slack import cards
+from bot.slack.directory import DEADLINE
 from bot.slack.files import MOST_FILES, attachments
 from bot.slack.incoming import readable
 from bot.slack.workspace import Workspace
@@ -14,6 +16,7 @@ from runtime.config.config import Config
 from runtime.desk.arrival import local_time, signature
 from runtime.ports import Json, Person, Unconfirmed
 from runtime.record.transcript import text_block
+from runtime.record.values import Place
 
 MOST_MESSAGES = 100
 MOST_CHARACTERS = 50_000
@@ -38,6 +41,19 @@ def written(message: Json) -> str:
         lines += [f"{field.get('title')}: {field.get('value')}" for field in attachment.get("fields") or ()]
         parts.append("\n".join(["Attached:", *(lines or [attachment.get("fallback") or ""])]))
     return "\n".join(parts)
+
+
+async def revision_seen(workspace: Workspace, place: Place, at: float, card: str) -> int | None:
+    """The revision on a card's buttons, if it has not been redrawn since that time. Only Slack's clock is used."""
+    with suppress(SlackClientError, aiohttp.ClientError, OSError):
+        async with asyncio.timeout(DEADLINE):
+            page = await workspace.client.conversations_replies(
+                channel=place.channel, ts=place.thread or card, oldest=card, latest=card, inclusive=True
+            )
+        for message in page["messages"]:
+            if message["ts"] == card and float((message.get("edited") or message)["ts"]) < at:
+                return cards.revision_of(message.get("blocks") or [])
+    return None
 
 
 class SlackReader:

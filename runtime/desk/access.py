@@ -77,6 +77,8 @@ class Standing:
             return "You aren't one of the people who may answer this. The card names them."
         if await self.among(question.exclude):
             return "You are excluded from answering this one, so someone else has to."
+        if entry := await nobody_among(self._deployment, question.exclude):
+            return f"This excludes {entry}, which names nobody in Slack. It might mean you, so nobody can answer."
         return None
 
     async def may_stop(self, run: Run, questions: Iterable[Question]) -> bool:
@@ -102,6 +104,16 @@ async def may_use(deployment: Deployment, person: str, agent: Agent) -> bool:
         if await (await standing(deployment, person, fresh=fresh)).may_use(agent):
             return True
     return False
+
+
+async def nobody_among(deployment: Deployment, entries: Iterable[str]) -> str | None:
+    """The first id, email or group that names nobody at all."""
+    directory = deployment.directory
+    for entry in entries:
+        look = directory.members if is_group(entry) else directory.person
+        if not (await look(entry) or await look(entry, fresh=True)):
+            return entry
+    return None
 
 
 async def members(deployment: Deployment, entries: Iterable[str]) -> list[str]:

@@ -121,11 +121,15 @@ def _applied(
     events: list[Event] = []
     before = held(question, choice)
     values = before if values is None or choice.form is None else values
+    if choice.form is not None and not is_edit(question, choice):
+        # The script reads a field that was left empty as its default, so that is what other voters must see.
+        schemas = choice.form.get("properties", {})
+        values = {name: schema["default"] for name, schema in schemas.items() if "default" in schema} | values
     if choice.form is not None:
         _check(choice.form, values)
     # As text, since Python takes `true` for 1.
     if json.dumps(values, sort_keys=True) != json.dumps(before, sort_keys=True):
-        question = _edited(question, choice, values, vote.by, now)
+        question = _edited(question, choice, values, vote.by)
         events.append(Edited(question.id, vote.by, values))
     if is_edit(question, choice):
         return question, events
@@ -151,14 +155,14 @@ def _check(form: Json, values: Json) -> None:
     fields.check(form, {k: v for k, v in values.items() if v is not None or k in form.get("required", ())})
 
 
-def _edited(question: Question, choice: Choice, values: Json, by: str, now: float) -> Question:
+def _edited(question: Question, choice: Choice, values: Json, by: str) -> Question:
     if is_edit(question, choice):
         question = replace(question, arguments=values)
     else:
         choices = [replace(each, values=values) if each is choice else each for each in question.choices]
         question = replace(question, choices=choices)
     try:
-        return codec.as_stored(replace(question, revision=question.revision + 1, edited_by=by, edited_at=now, votes=[]))
+        return codec.as_stored(replace(question, revision=question.revision + 1, edited_by=by, votes=[]))
     except ValueError:
         raise fields.Invalid({"": "the values are nested too deeply"}) from None
 

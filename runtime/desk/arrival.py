@@ -32,6 +32,8 @@ class Message:
     addressed: bool = True
     """It mentions the bot, or is a direct message."""
     direct: bool = False
+    under_own: bool = False
+    """Its thread begins with a post of the bot's."""
     is_button: bool = False
     """It stands for Slack's Stop button, and so is never an option's label."""
     at: float | None = None
@@ -44,6 +46,8 @@ class Message:
     """Turns `text` into plain words. That may take requests, and most messages are none of the bot's business."""
     channel_name: Callable[[str], Awaitable[str | None]] | None = None
     """Gives a channel's name from its id."""
+    revision_seen: Callable[[str], Awaitable[int | None]] | None = None
+    """Gives, from a card's id, the revision that it showed when this was written. None if that cannot be known."""
 
     @property
     def opens_thread(self) -> bool:

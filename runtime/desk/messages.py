@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from runtime.config.config import Config
@@ -26,7 +26,7 @@ BUSY = "I'm busy right now, so I haven't started on this. I kept your message: r
 
 _NAMED = re.compile(r"[*_`]*([A-Za-z0-9][\w-]*?)[*_`]*\s*:(?!//)(?:[*_`]+(?=\s|\Z))?\s*(.*)", re.DOTALL)
 _COMMANDS = ("help", "status", "stop")
-_CARD_WAITS = (0.02, 0.05, 0.1, 0.3)
+_PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5)
 
 
 async def hear(deployment: Deployment, message: Message) -> None:
@@ -35,6 +35,8 @@ async def hear(deployment: Deployment, message: Message) -> None:
     The caller gives it one thread's messages one at a time, in order.
     """
     thread = Thread() if message.opens_thread else await deployment.store.read(people.thread, message.place)
+    if message.under_own:
+        thread = await _settled(deployment, message, thread, lambda thread: thread != Thread())
     if not (message.addressed or thread.run or thread.questions):
         return
     arrival = await Arrival.of(deployment, message)
@@ -44,6 +46,18 @@ async def hear(deployment: Deployment, message: Message) -> None:
                 thread = await deployment.store.read(people.thread, message.place)
     except Refused as refusal:
         await arrival.tell(refusal.pieces)
+
+
+async def _settled(
+    deployment: Deployment, message: Message, thread: Thread, known: Callable[[Thread], object]
+) -> Thread:
+    """Slack shows a post a moment before the store knows of it, so this reads the thread again until it does."""
+    for pause in _PAUSES:
+        if known(thread):
+            break
+        await asyncio.sleep(pause)
+        thread = await deployment.store.read(people.thread, message.place)
+    return thread
 
 
 def _raced(receipt: Receipt | None, arrival: Arrival) -> bool:
@@ -79,7 +93,7 @@ async def _route(arrival: Arrival, thread: Thread) -> Receipt | None:
 
 def _came_after(message: Message, thread: Thread, question: Question) -> bool:
     """True unless its card is known to have been posted later."""
-    return message.at is None or message.at > thread.posted.get(question.id, 0)
+    return message.at is None or message.at > float(thread.posted.get(question.id, 0))
 
 
 def _is_asked_here(thread: Thread, question: Question) -> bool:
@@ -94,6 +108,11 @@ async def _typed_answer(arrival: Arrival, thread: Thread) -> bool:
     message = arrival.message
     if thread.closed and thread.closed.verdict and _labelled(arrival, thread.closed):
         raise answers.too_late(thread.closed.verdict)
+    if message.direct and message.opens_thread and arrival.word not in ("", *_COMMANDS):
+        # Taken for a new request, it would leave its writer believing that they had answered.
+        nearby = await arrival.deployment.store.read(people.open_in, message.place.channel)
+        if any(_labelled(arrival, question) for question in nearby):
+            raise Refused("That did not count as an answer. Press the button on the card, or reply in its thread.")
     seen = [question for question in thread.questions if _came_after(message, thread, question)]
     matches = [(question, choice) for question in seen if (choice := _labelled(arrival, question))]
     if not matches:
@@ -107,8 +126,7 @@ async def _typed_answer(arrival: Arrival, thread: Thread) -> bool:
             raise Refused("That was asked somewhere else. Answer it on its card.")
         if answers.is_edit(question, choice):
             raise Refused("Press Edit on the card to change the arguments.")
-        await _require_seen(arrival, question)
-        answer = Answer(question.id, message.by, choice.label, question.revision)
+        answer = Answer(question.id, message.by, choice.label, await _revision_seen(arrival, thread, question))
         await answers.give(arrival.deployment, answer, [arrival.once])
     except Invalid:
         raise Refused(f"{choice.label} has a form to fill in. Press its button on the card.") from None
@@ -120,22 +138,18 @@ async def _typed_answer(arrival: Arrival, thread: Thread) -> bool:
     return True
 
 
-async def _require_seen(arrival: Arrival, question: Question) -> None:
-    """A typed answer names no revision, so it counts only if the card as it now stands was there before it."""
-    store, message = arrival.deployment.store, arrival.message
+async def _revision_seen(arrival: Arrival, thread: Thread, question: Question) -> int:
+    """A button says which revision was on show, and a typed answer does not."""
+    message = arrival.message
     if message.at is None:
-        return
-    if message.at <= (question.edited_at or 0):
-        raise Refused(answers.CHANGED)
-    # Slack shows a card a moment before the store knows that it does.
-    for pause in (*_CARD_WAITS, 0):
-        posted = (await store.read(people.thread, message.place)).posted.get(question.id)
-        if posted and not (question.edited_at and await store.read(people.is_being_drawn, question)):
-            if message.at > posted:
-                return
-            break
-        await asyncio.sleep(pause)
-    raise Refused("Your reply came before the card was up to date, so it did not count. Answer on the card.")
+        return question.revision
+    thread = await _settled(arrival.deployment, message, thread, lambda thread: question.id in thread.posted)
+    if (card := thread.posted.get(question.id)) and message.at > float(card):
+        if question.revision == 0:
+            return 0
+        if message.revision_seen and (revision := await message.revision_seen(card)) is not None:
+            return revision
+    raise Refused("The card may have changed after your reply, so it did not count. Read the card, and answer there.")
 
 
 async def _closed_by_message(arrival: Arrival, thread: Thread) -> Change | None:

@@ -87,7 +87,6 @@ class Question:
     revision: int = 0
     """Goes up when arguments or form values change. An answer counts only for the revision that was shown."""
     edited_by: str | None = None
-    edited_at: float | None = None
     votes: list[Vote] = field(default_factory=list)
     verdict: Verdict | None = None
 

@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, bindparam, select
 
-from runtime.record import codec
-from runtime.record.notices import Card
 from runtime.record.questions import Question
 from runtime.record.values import Place
 from runtime.store import reads
 from runtime.store.reads import RUN_ROWS, WAITS, RunRow, Wait, as_run, as_wait
-from runtime.store.schema import askees, cards, outbox, runs, waits
+from runtime.store.schema import askees, cards, runs, waits
 
 _CARDS = (
     WAITS.add_columns(cards.c.ts)
@@ -20,7 +18,8 @@ _CARDS = (
 )
 _OPEN_CARDS = _CARDS.where(waits.c.open).order_by(waits.c.created, waits.c.id)
 _LAST_CARD = _CARDS.order_by(waits.c.created.desc()).limit(1)
-_REDRAW = select(outbox.c.id).where(outbox.c.run == bindparam("run"), outbox.c.body == bindparam("body")).limit(1)
+_LATEST = select(cards.c.question).where(cards.c.channel == bindparam("channel")).order_by(cards.c.thread.desc())
+_OPEN_LATEST = WAITS.where(waits.c.id.in_(_LATEST.limit(10)), waits.c.open)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +29,8 @@ class Thread:
     questions: list[Question] = field(default_factory=list)
     """The open ones of that run and its children, wherever they are asked, and those of other runs asked here."""
     versions: dict[str, int] = field(default_factory=dict)
-    posted: dict[str, float] = field(default_factory=dict)
-    """By question, when its card was posted here."""
+    posted: dict[str, str] = field(default_factory=dict)
+    """By question, the id of its card here, which is also the time when it was posted."""
     closed: Question | None = None
     """In a thread with no run and no open card, its last card."""
 
@@ -43,7 +42,7 @@ def thread(connection: Connection, place: Place) -> Thread:
     if run is None and not rows:
         last = connection.execute(_LAST_CARD, where).first()
         return Thread(closed=as_wait(last).question if last else None)
-    here = [(as_wait(row), float(row.ts)) for row in rows]
+    here = [(as_wait(row), row.ts) for row in rows]
     found = {wait.question.id: wait for wait, _ in here}
     found |= {wait.question.id: wait for wait in (reads.open_waits(connection, run.id) if run else ())}
     versions = {id: wait.version for id, wait in found.items()}
@@ -52,9 +51,9 @@ def thread(connection: Connection, place: Place) -> Thread:
     )
 
 
-def is_being_drawn(connection: Connection, question: Question) -> bool:
-    """Whether its cards may still show it as it was."""
-    return connection.scalar(_REDRAW, {"run": question.root, "body": codec.encode(Card(question.id))}) is not None
+def open_in(connection: Connection, channel: str) -> list[Question]:
+    """The open questions among a channel's latest cards."""
+    return [as_wait(row).question for row in connection.execute(_OPEN_LATEST, {"channel": channel})]
 
 
 def askee_entries(connection: Connection) -> list[str]:

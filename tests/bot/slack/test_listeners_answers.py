@@ -239,6 +239,7 @@ async def test_a_label_is_no_answer_while_the_card_still_shows_what_was_edited_a
     assert not (await desk.question(card)).votes
     slack.clock.skip(60)
     await desk.told("U0MANAGER", "did not count")
+    await slack.posted("amount: 9000")
     await slack.say("U0MANAGER", "#finance", "approve", card)
     assert len((await desk.question(card)).votes) == 1
 
@@ -264,6 +265,16 @@ async def test_a_card_asked_elsewhere_is_answered_there_and_not_under_its_pointe
     await slack.say("U0CONTROLLER", "#agent-ops", "@handrail reject", card)
     await desk.told("U0CONTROLLER", "already answered")
     assert await desk.run_in(card) is None
+
+
+async def test_a_label_sent_beside_a_card_in_a_direct_message_is_not_taken_for_a_request(desk, slack):
+    await desk.ask(channel="dm", who=["U0MANAGER"])
+    await slack.posted("The outcome will appear here")
+    card = await slack.posted("Pay q", slack.dm("U0MANAGER"))
+    await slack.say("U0MANAGER", card.channel, "why?", card)
+    beside = await slack.say("U0MANAGER", card.channel, "Approve")
+    await slack.posted("did not count as an answer", thread=beside)
+    assert await desk.run_in(beside) is None
 
 
 async def test_only_the_requesters_message_withdraws_a_call(desk, slack):
