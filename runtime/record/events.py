@@ -19,6 +19,16 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
+class Ceiling:
+    """An ancestor's nearest token limit."""
+
+    limit: str
+    allowed: float
+    at: float
+    """The count of its family's tokens at which none are left."""
+
+
+@dataclass(frozen=True, slots=True)
 class Lineage:
     """What a child run inherits, so that delegating gains it nothing."""
 
@@ -27,8 +37,8 @@ class Lineage:
     payers: list[str]
     """The agents whose spend it counts against."""
     depth: int
-    ceilings: dict[str, float]
-    """By ancestor, the count of its family's tokens at which its turn has none left."""
+    ceilings: dict[str, Ceiling]
+    """By ancestor."""
     approvers: list[str]
     exclude: list[str]
     askers: list[str]
@@ -42,6 +52,8 @@ class Lineage:
     steps: int | None = None
     cleanup: bool = False
     """A `finally` phase called it."""
+    owes: bool = False
+    """A `finally` phase will undo what it does."""
 
 
 # From outside
@@ -66,6 +78,8 @@ class Started(Event):
     """The caller's deadline, in seconds from the start."""
     rerun_of: str | None = None
     lineage: Lineage | None = None
+    dry: str | None = None
+    """The dry run that this is, or that it came from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +103,8 @@ class Heard(Event):
 @dataclass(frozen=True, slots=True)
 class Halted(Event):
     by: str | None = None
+    gently: bool = False
+    """Nobody pressed Stop: its parent is ending. A write that it has sent is seen through first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -366,6 +382,13 @@ class Charged(Event):
 @dataclass(frozen=True, slots=True)
 class Sent(Event):
     """A write's intent. It is committed before the write leaves."""
+
+    call: str
+
+
+@dataclass(frozen=True, slots=True)
+class Withheld(Event):
+    """A dry run would have sent this."""
 
     call: str
 

@@ -72,6 +72,7 @@ class Question:
     channel: str | None = None
     """Where to ask instead."""
     remind: float | None = None
+    dry: bool = False
 
     text: Pieces = field(default_factory=list)
     on_timeout: str | None = None

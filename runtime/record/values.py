@@ -7,7 +7,7 @@ Status = Literal["queued", "running", "parked", "completed", "failed", "cancelle
 Ending = Literal["completed", "failed", "cancelled", "abandoned"]
 ENDINGS = ("completed", "failed", "cancelled", "abandoned")
 
-Origin = Literal["chat", "schedule", "webhook", "api", "start", "rerun", "child"]
+Origin = Literal["chat", "schedule", "webhook", "api", "start", "rerun", "child", "dry_run"]
 StopReason = Literal[
     "out_of_rounds", "out_of_time", "out_of_tokens", "repeating", "out_of_steps", "out_of_turns", "out_of_budget"
 ]
@@ -53,6 +53,8 @@ class Stop:
         if self.reason == "out_of_time":
             return f"{round(self.used, 1):,g} of {round(self.allowed, 1):,g} seconds used"
         unit = next((unit for unit in _UNITS if unit in self.limit), self.reason.removeprefix("out_of_"))
+        if unit in _UNITS and self.used > self.allowed:
+            return f"{self.used:,.0f} asked for, and {self.allowed:,.0f} allowed"
         return f"{self.used:,.0f} of {self.allowed:,.0f} {unit} used"
 
     @property

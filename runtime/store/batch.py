@@ -135,7 +135,7 @@ class Batch:
     def _start(self, new: NewRun) -> None:
         started = new.started
         ancestors = started.lineage.ancestors if started.lineage else []
-        names = ("kind", "name", "origin", "trigger", "requester", "channel", "thread")
+        names = ("kind", "name", "origin", "trigger", "requester", "channel", "thread", "dry")
         self.pending.runs[new.id] = (
             {name: getattr(started, name) for name in names}
             | dict.fromkeys(("reason", "phase", "summary", "queue", "holder", "ended"))

@@ -34,6 +34,7 @@ class RunRow:
     created: float
     ended: float | None
     summary: Summary
+    dry: str | None = None
 
 
 class Wait(NamedTuple):

@@ -42,6 +42,8 @@ runs = Table(
     Column("ended", Double),
     # The caller's.
     Column("deadline", Double),
+    # The dry run that it is, or that it came from.
+    Column("dry", Text),
 )
 
 
@@ -57,6 +59,7 @@ _partial("runs_by_trigger", runs.c.trigger, "trigger", "created", "id")
 _TIMED = runs.c.deadline.is_not(None) & runs.c.ended.is_(None)
 Index("runs_by_deadline", runs.c.deadline, sqlite_where=_TIMED, postgresql_where=_TIMED)
 _partial("runs_by_root", runs.c.parent, "root")
+_partial("runs_by_dry", runs.c.dry, "dry")
 Index("runs_by_age", runs.c.created, runs.c.id)
 Index("runs_by_status", runs.c.status, runs.c.created, runs.c.id)
 Index("runs_by_name", runs.c.name, runs.c.created, runs.c.id)
@@ -100,6 +103,15 @@ once = Table(
     Column("run", Text),
     Column("digest", Text),
     Column("expires", Double),
+    sqlite_with_rowid=False,
+)
+
+# What is left of a run after retention, for a key that names it.
+removed = Table(
+    "removed",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("status", Text, nullable=False),
     sqlite_with_rowid=False,
 )
 
@@ -220,6 +232,19 @@ cursors = Table(
     Column("trigger", Plain, primary_key=True),
     Column("schedule", Text, primary_key=True),
     Column("until", Double, nullable=False),
+)
+
+# Stretches in which an admin had paused all work. At most one has not ended.
+pauses = Table(
+    "pauses",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("began", Double, nullable=False),
+    # None for the command line.
+    Column("by", Plain),
+    Column("reason", Plain, nullable=False),
+    Column("ended", Double),
+    Column("ended_by", Plain),
 )
 
 # Stretches of a schedule's slots that did not fire.
