@@ -2,8 +2,8 @@
 
     python -m benchmarks.webhooks [INVOICES]
 
-The bot is `handrail run` in a process of its own, on SQLite with default limits. This process is the sender, Slack with its
-rate limits, an instant model and the MCP server. Each run reads its invoice, then parks behind a card in #finance.
+The bot is `handrail run` in a process of its own, on SQLite with default limits. This process is the sender, Slack
+with its rate limits, an instant model and the MCP server. Each run reads its invoice, then parks behind a card.
 """
 
 import asyncio
@@ -91,11 +91,15 @@ async def main(count, folder):
         await check(team, replies)
         team.process.terminate()
         await log
+        # Slack publishes no burst size, so the bot learns of the limit by meeting it.
+        limited = [each for each in team.slack.rejections if each.error == "ratelimited"]
+        for each in limited:
+            team.slack.rejections.remove(each)
 
     slowest = quantiles(seconds, n=100)[-1]
     print(f"{2 * count:,} requests became {count:,} runs, each with its own record and one call")
     print(f"acknowledged in {accepted:.1f} s: median {median(seconds) * 1000:.0f} ms, p99 {slowest * 1000:.0f} ms")
-    print(f"all parked after {parked:.1f} s, with {left.posts:,} cards still waiting for Slack's rate limit")
+    print(f"all parked after {parked:.1f} s; cards waiting for Slack: {left.posts:,}; its 429s: {len(limited)}")
     if answers:
         print(f"{len(answers)} chat messages, {while_sending} of them while sending")
         print(f"answered in: median {median(answers):.2f} s, slowest {max(answers):.2f} s")
