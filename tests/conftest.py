@@ -1,9 +1,40 @@
 import pytest
 
+from tests.support.postgres import Postgres
 from tests.support.team import Team
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database",
+        choices=("sqlite", "postgresql"),
+        default="sqlite",
+        help="What the `database` and `team` fixtures run on.",
+    )
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
 @pytest.fixture
-async def team(tmp_path):
-    async with Team(tmp_path / "config") as team:
+def postgres_url(postgres):
+    url = postgres.create()
+    yield url
+    postgres.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+
+@pytest.fixture
+def database(request, tmp_path):
+    """The URL of an empty database, of the kind that `--database` names."""
+    if request.config.getoption("database") == "postgresql":
+        return request.getfixturevalue("postgres_url")
+    return f"sqlite:///{tmp_path / 'config/handrail.db'}"
+
+
+@pytest.fixture
+async def team(tmp_path, database):
+    async with Team(tmp_path / "config", database) as team:
         yield team

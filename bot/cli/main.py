@@ -17,6 +17,7 @@ COMMANDS = {
     "manifest": "Print the Slack app manifest for this config.",
     "fire": "Fire a trigger now.",
     "runs": "List, show, cancel, resume, rerun and export runs.",
+    "db": "Back up a SQLite database, or copy it to PostgreSQL.",
     "schema": "Print or write JSON Schemas for editors.",
 }
 

@@ -17,13 +17,17 @@ from runtime.store.store import Store
 T = TypeVar("T")
 
 
-def with_store(folder: Path, work: Callable[[Config, Store], Awaitable[T]]) -> T:
-    """It needs no secret but the database's."""
+def with_store(
+    folder: Path, work: Callable[[Config, Store], Awaitable[T]], check: Callable[[Config], object] | None = None
+) -> T:
+    """It needs no secret but the database's. `check` comes before the database is opened."""
     config = load_or_exit(folder, offline=True)
     # Offline, a `database` whose variable is not set would fall back to the default, which is another database.
     for file in folder.glob("settings.[yY]*"):
         if (name := reference(read(folder, file.name).data.get("database"))) and not config.secrets.get(name):
             fail(f"{file.name}: ${name} is not set; set it in the environment or in .env")
+    if check:
+        check(config)
 
     async def run() -> T:
         store = await Store(config.database_url, Clock()).open()

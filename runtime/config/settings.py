@@ -15,6 +15,7 @@ from runtime.config.values import (
     Channel,
     Count,
     Dollars,
+    Duration,
     Key,
     Listed,
     Member,
@@ -180,6 +181,7 @@ def _server_name(name: str) -> str:
 
 class Settings(Model):
     database: str = Field(default="sqlite:///handrail.db", repr=False)
+    retention: Duration | None = None
     slack: SlackSettings = SlackSettings()
     http: HttpSettings = HttpSettings()
     models: dict[Name, ModelProfile] = {"default": ModelProfile(model="claude-sonnet-5-6")}

@@ -103,8 +103,10 @@ async def plan_rerun(config: Config, store: Store, row: RunRow) -> tuple[Started
 async def reruns_of(store: Store, row: RunRow) -> list[RunRow]:
     """Oldest first."""
     found: list[RunRow] = []
-    while (once := await store.read(keys.spent, _successor_key(row.id))) and once.run:
-        found.append(row := await find(store, once.run))
+    id = row.id
+    while (once := await store.read(keys.spent, _successor_key(id))) and once.run:
+        # Retention may have removed it.
+        found += filter(None, [await store.read(reads.run_row, id := once.run)])
     return found
 
 

@@ -11,7 +11,7 @@ from runtime.config.values import suggest
 from runtime.engine import starts
 from runtime.ports import Json
 from runtime.record.values import Status
-from runtime.store import keys, reads
+from runtime.store import keys, reads, retention
 from runtime.store.reads import RunRow
 from runtime.store.store import Store
 from runtime.store.transition import NewRun, Once, Priority, Queue, Transition, digest
@@ -111,6 +111,8 @@ async def submit(store: Store, transition: Transition, run: str) -> Accepted:
     receipt = await store.commit(transition)
     if first := receipt.first:
         return await repeat(store, first, next(once for once in transition.once if once.key == first.key))
+    if receipt.refusal == "stale":
+        raise no_run(run)
     if receipt.refusal and transition.room:
         queues, places = transition.room
         setting = "backlog" if "backlog" in queues else "concurrency and queue_limit"
@@ -126,7 +128,10 @@ async def known_or(refusal: Refusal, store: Store, once: Once | None) -> Accepte
 
 
 async def repeat(store: Store, first: Once, again: Once) -> Accepted:
-    row = await find(store, first.run or "")
+    id = first.run or ""
+    row = await store.read(reads.run_row, id)
     if first.digest != again.digest:
         raise Refusal("key_reused", "This Idempotency-Key was first sent with another request.", row)
-    return Accepted(row.id, row.status, new=False)
+    if (status := row.status if row else await store.read(retention.ending_of, id)) is None:
+        raise no_run(id)
+    return Accepted(id, status, new=False)

@@ -1,11 +1,12 @@
 """Which limit, if any, a run has reached."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from runtime.config.config import Config
-from runtime.engine.moves import Scene
+from runtime.engine.moves import End, Scene
 from runtime.ports import Usage
 from runtime.record.fold_run import begins_firing
 from runtime.record.run import Run, Talk
@@ -13,7 +14,7 @@ from runtime.record.values import Stop
 
 _LONGEST_CYCLE = 4
 _PERIODS = {"day": "%Y-%m-%d", "month": "%Y-%m"}
-_LASTING = ("firing.", "spend.", "delegation.", "parent.", "timeout")
+_LASTING = ("firing.", "spend.", "delegation.", "timeout")
 
 
 class Cap(NamedTuple):
@@ -38,6 +39,11 @@ def tokens_key(run: str) -> str:
 def calls_key(run: Run) -> str:
     lineage = run.started.lineage
     return f"calls:{lineage.budget if lineage and lineage.budget else run.id}"
+
+
+def keys_of(run: str) -> list[str]:
+    """The tallies that may be that run's own."""
+    return [tokens_key(run), f"calls:{run}"]
 
 
 def payers(run: Run) -> list[str]:
@@ -122,26 +128,36 @@ def before_step(scene: Scene) -> Stop | None:
 
 
 def function_calls(scene: Scene) -> Stop:
-    used = scene.tallies.get(calls_key(scene.run), 0)
+    used = scene.tallies.get(calls_key(scene.run), 0) + scene.charges
     return Stop("out_of_steps", "function.calls", used, scene.execution.function.calls)
 
 
 def spend(scene: Scene) -> Stop | None:
     """No cap can keep a `finally` phase from running."""
-    if scene.run.conclusion or (scene.run.started.lineage and scene.run.started.lineage.cleanup):
+    if scene.run.cleaning:
         return None
     found = caps(scene.run, scene.config, scene.now)
     return _first_reached(*(Stop("out_of_budget", c.limit, scene.tallies.get(c.key, 0), c.dollars) for c in found))
 
 
-def before_request(scene: Scene, talk: Talk) -> Stop | None:
-    """The limits of the whole run."""
+def _inherited(scene: Scene) -> End | None:
+    """No turn of the child's own would get past an ancestor's limit."""
     run, lineage = scene.run, scene.run.started.lineage
-    stops = []
     # Once a person has acted on a child, it is past the turn that started it.
-    if lineage and not run.attended and not run.conclusion:
-        for ancestor, ceiling in lineage.ceilings.items():
-            stops.append(Stop("out_of_tokens", "parent.tokens", scene.tallies.get(tokens_key(ancestor), 0), ceiling))
+    if lineage is None or run.attended or run.conclusion:
+        return None
+    for ancestor, ceiling in lineage.ceilings.items():
+        if (over := scene.tallies.get(tokens_key(ancestor), 0) - ceiling.at) >= 0:
+            stop = Stop("out_of_tokens", ceiling.limit, ceiling.allowed + over, ceiling.allowed)
+            message = f"It reached its caller's limit {stop.limit}: {stop.figures}."
+            return End("failed", replace(stop.failure, message=message))
+    return None
+
+
+def before_request(scene: Scene, talk: Talk) -> Stop | End | None:
+    """The limits of the whole run."""
+    run = scene.run
+    stops = []
     if not run.is_function:
         tokens = family_tokens(scene)
         stops += [
@@ -150,7 +166,7 @@ def before_request(scene: Scene, talk: Talk) -> Stop | None:
             Stop("out_of_rounds", "turn.rounds", run.turn.rounds + scene.asks, scene.limits.rounds),
             Stop("out_of_tokens", "turn.tokens", tokens - run.turn.tokens_before, scene.limits.tokens),
         ]
-    return spend(scene) or _first_reached(*stops)
+    return spend(scene) or _inherited(scene) or _first_reached(*stops)
 
 
 def of_step(scene: Scene, talk: Talk) -> Stop | None:

@@ -12,6 +12,7 @@ from runtime.engine.deployment import Deployment
 from runtime.engine.driver import Driver
 from runtime.engine.journal import Fenced
 from runtime.engine.recovery import FIRST_DELAY
+from runtime.engine.retention import keep_tidy
 from runtime.record.run import Run
 from runtime.store import claims
 from runtime.store.claims import Claim, Offer
@@ -44,6 +45,7 @@ class Worker:
         self._exits.enter_context(store.listening("mail", self._poke))
         self._exits.enter_context(store.listening("work", lambda _: store.look_for_work()))
         self._exits.callback(asyncio.create_task(self._poll()).cancel)
+        self._exits.callback(asyncio.create_task(keep_tidy(self._deployment)).cancel)
 
     async def close(self, grace: float = GRACE) -> None:
         """Hand every run back. One whose call outlasts the grace is left as a crash would leave it."""

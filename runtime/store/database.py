@@ -3,17 +3,25 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, event, make_url, text
+from sqlalchemy import URL, Connection, Table, event, text
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
+from runtime.store import postgres
+
 REVISION = "0001"
-MIGRATING, LOCKING = 1, 2
+MIGRATING, SHARING = 0x48414E44_0001, 0x48414E44_0002
 """Keys of PostgreSQL's advisory locks."""
 
+FAULTS = (SQLAlchemyError, OSError)
+
+_PASSING = ("08", "25", "40", "53", "57", "58")
+"""Classes of SQLSTATE: connection, read-only, deadlock, resources, shutdown and I/O."""
 _PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL")
 
 
@@ -21,27 +29,72 @@ class StoreError(Exception):
     """The database cannot be used. The message is fit to show."""
 
 
+class Outage(StoreError):
+    """It is down, full or out of reach, so the same may work later."""
+
+
+def unusable(error: Exception) -> StoreError:
+    cause = getattr(error, "orig", error)
+    passing = is_cut_off(error) or isinstance(error, OperationalError) or sqlstate(error).startswith(_PASSING)
+    # Later lines can quote a row.
+    said = str(cause).partition("\n")[0] or "it did not answer in time"
+    return (Outage if passing else StoreError)(f"The database cannot be used: {said}")
+
+
+def sqlstate(error: Exception) -> str:
+    return getattr(getattr(error, "orig", None), "sqlstate", None) or ""
+
+
+def is_cut_off(error: Exception) -> bool:
+    return isinstance(error, OSError) or was_dropped(error)
+
+
+def was_dropped(error: Exception) -> bool:
+    """The connection had been open. A new one may well work."""
+    return getattr(error, "connection_invalidated", False)
+
+
 def parse(url: str) -> URL:
-    parsed = make_url(url)
-    return parsed.set(drivername="sqlite+aiosqlite" if url.startswith("sqlite") else "postgresql+asyncpg")
+    if url.startswith("sqlite"):
+        return URL.create("sqlite+aiosqlite", database=url.partition(":///")[2])
+    return URL.create("postgresql+asyncpg")
 
 
 def sqlite_file(url: URL) -> Path | None:
     return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
-def connect(url: URL) -> AsyncEngine:
+def connect(url: str) -> AsyncEngine:
+    """Raises StoreError."""
     # Reads need no transaction, and `transaction` begins the others in the way that each database needs.
-    engine = create_async_engine(
-        url, isolation_level="AUTOCOMMIT", pool_reset_on_return=None, hide_parameters=True, max_overflow=0
+    create = partial(
+        create_async_engine,
+        parse(url),
+        isolation_level="AUTOCOMMIT",
+        pool_reset_on_return=None,
+        hide_parameters=True,
+        max_overflow=0,
     )
-    if file := sqlite_file(url):
-        # SQLite gives its journal the mode of the file. Closing any handle on a file drops the process's locks on it.
-        if not file.exists():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            os.close(os.open(file, os.O_CREAT, 0o600))
-        event.listen(engine.sync_engine, "connect", _set_pragmas)
+    if (file := sqlite_file(parse(url))) is None:
+        return create(async_creator=partial(postgres.connect, url))
+    if str(file) == ":memory:":
+        raise StoreError("A database in memory would lose every run at a restart. Name a file: sqlite:///handrail.db")
+    try:
+        _make_private(file)
+    except OSError as error:
+        raise unusable(error) from error
+    engine = create()
+    event.listen(engine.sync_engine, "connect", _set_pragmas)
     return engine
+
+
+def _make_private(file: Path) -> None:
+    # SQLite gives its journal the mode of the file. Closing any handle on a file drops the process's locks on it.
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        os.close(os.open(file, os.O_CREAT, 0o600))
+    elif file.is_file() and (found := file.stat()).st_uid == os.geteuid() and found.st_mode & 0o077:
+        file.chmod(found.st_mode & 0o700)
 
 
 def _set_pragmas(connection: Any, _: object) -> None:
@@ -57,7 +110,7 @@ def is_sqlite(connection: Connection) -> bool:
 
 @contextmanager
 def transaction(connection: Connection) -> Iterator[None]:
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(connection) else "BEGIN")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(connection) else "BEGIN ISOLATION LEVEL READ COMMITTED")
     try:
         yield
         connection.exec_driver_sql("COMMIT")

@@ -1,4 +1,4 @@
-"""Names that one run holds at a time, while the others wait in order."""
+"""Names that one run holds at a time, while the others wait in order. `Batch` lets in one process at a time."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,7 +7,6 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from runtime.record import codec
 from runtime.record.events import Granted
-from runtime.store.database import LOCKING, one_at_a_time
 from runtime.store.schema import locks, runs
 from runtime.store.transition import Holder, LockRequest, Mail, Priority, digest
 
@@ -18,7 +17,6 @@ def _first(connection: Connection, name: str) -> Row[Any] | None:
 
 def acquire(connection: Connection, request: LockRequest) -> Holder | None:
     """Who has it, unless the run does. Asking again changes nothing."""
-    one_at_a_time(connection, LOCKING)
     name, root, run = digest(request.name), request.family[0], request.family[-1]
     first = _first(connection, name)
     if first and first.run == run:
@@ -50,7 +48,6 @@ def _waits_for(connection: Connection, holder: Row[Any], family: Sequence[str]) 
 
 
 def release(connection: Connection, family: Sequence[str]) -> Iterator[Mail]:
-    one_at_a_time(connection, LOCKING)
     mine = delete(locks).where(locks.c.root == family[0], locks.c.run == family[-1])
     for name, held in connection.execute(mine.returning(locks.c.name, locks.c.held)).all():
         if held and (first := _first(connection, name)):

@@ -26,7 +26,8 @@ _BY_ID: Any = bindparam("which")
 
 # In the order in which they run.
 _STATEMENTS: dict[str, Executable] = {
-    "forget_once": delete(schema.once).where(schema.once.c.key == _BY_ID),
+    # Another process may have spent the key afresh since it was read, and then the insert has to fail.
+    "forget_once": delete(schema.once).where(schema.once.c.key == _BY_ID, schema.once.c.expires.is_not(None)),
     "once": insert(schema.once),
     "free_once": update(schema.once).where(schema.once.c.key == _BY_ID),
     "events": insert(schema.events),
@@ -80,7 +81,7 @@ class Pending:
                 else:
                     changed.append({name: row[name] for name in STATE} | {"run": id, "new_summary": row.get("summary")})
         charge, keep = _upserts(self.connection.dialect.name)
-        texts = [{"id": id, "body": text} for id, text in self.documents.items() if id not in stored_documents]
+        texts = [{"id": id, "body": text} for id, text in sorted(self.documents.items()) if id not in stored_documents]
         # Sorted, so that two processes take these rows' locks in the same order.
         charges = [{"key": key, "value": value} for key, value in sorted(self.charges.items()) if value]
         work = [(_INSERT_RUN, new), (_UPDATE_RUN, changed), (keep, texts)]

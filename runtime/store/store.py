@@ -1,21 +1,23 @@
 """The store: one way to change the database, and one to read it."""
 
 import asyncio
+import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from math import inf
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import structlog
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
+from sqlalchemy.exc import IntegrityError
 
 from runtime.clock import Clock
-from runtime.store import claims, database
+from runtime.store import claims, database, postgres
 from runtime.store.batch import Batch
 from runtime.store.claims import Claimant, Offer
-from runtime.store.database import StoreError
+from runtime.store.database import FAULTS, StoreError, unusable
 from runtime.store.records import read_letters, read_records
 from runtime.store.transition import Receipt, Transition
 
@@ -26,13 +28,10 @@ log = structlog.get_logger()
 _LARGEST_BATCH = 256
 _TRIES = 5
 _DEADLOCK = "40P01"
-_FAULTS = (SQLAlchemyError, OSError)
+_LONGEST_STALL = 10.0
+"""Seconds for which a frozen process can keep rows from the others."""
 
 Waiting = tuple[Transition, asyncio.Future[Receipt]]
-
-
-def _unusable(error: Exception) -> StoreError:
-    return StoreError(f"The database cannot be used: {getattr(error, 'orig', error)}")
 
 
 class Store:
@@ -40,7 +39,12 @@ class Store:
         self.clock = clock
         self.claimant: Claimant | None = None
         self.url = database.parse(url)
+        self.opened = clock.now()
+        self._address, self._id = url, secrets.token_hex(4)
+        self._shared = database.sqlite_file(self.url) is None
         self._only_bot: FileLock | None = None
+        self._hearing: asyncio.Task[None] | None = None
+        self._closed = self._committing = False
         self._waiting: list[Waiting] = []
         self._looking = False
         self._writer: asyncio.Task[None] | None = None
@@ -49,25 +53,37 @@ class Store:
 
     async def open(self, *, as_bot: bool = False) -> Self:
         """Migrates. Commands may use a SQLite file beside the bot, but a second bot may not. Raises StoreError."""
-        try:
-            self._engine = database.connect(self.url)
-        except OSError as error:
-            raise _unusable(error) from error
+        self._engine = database.connect(self._address)
         try:
             await self.read(database.migrate)
-            if as_bot and (file := database.sqlite_file(self.url)):
-                self._only_bot = FileLock(f"{file}.lock", mode=0o600, blocking=False, thread_local=False)
-                self._only_bot.acquire()
-                await self.write(claims.take_back, self.clock.now())
-        except BaseException as error:
+            if self._shared:
+                await self.read(postgres.settle, self.clock, _LONGEST_STALL)
+                self.opened = self.clock.now()
+                self._hearing = asyncio.create_task(postgres.listen(self._address, self._id, self.signal))
+            elif as_bot and not await self.become_only_bot():
+                raise StoreError(f"Another Handrail is using {self.url.database}. For several, use PostgreSQL.")
+        except BaseException:
             await self.close()
-            if isinstance(error, Timeout):
-                raise StoreError(f"Another Handrail is using {file}. For several, use PostgreSQL.") from None
             raise
         return self
 
+    async def become_only_bot(self) -> bool:
+        """For SQLite. False while another process is; otherwise every lease is a dead process's, and lapses now."""
+        self._only_bot = FileLock(f"{self.url.database}.lock", mode=0o600, blocking=False, thread_local=False)
+        try:
+            self._only_bot.acquire()
+        except Timeout:
+            return False
+        except OSError as error:
+            raise unusable(error) from error
+        await self.write(claims.take_back, self.clock.now())
+        return True
+
     async def close(self) -> None:
-        self.claimant = None
+        self.claimant, self._closed = None, True
+        if self._hearing:
+            self._hearing.cancel()
+            await asyncio.wait([self._hearing])
         if self._writer:
             await asyncio.shield(self._writer)
         await self._engine.dispose()
@@ -77,15 +93,17 @@ class Store:
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run one of the store's queries. Raises StoreError."""
 
-        async def run() -> T:
+        async def run(again: bool) -> T:
             try:
                 async with self._engine.connect() as connection:
                     return await connection.run_sync(query, *args, **kwargs)
-            except _FAULTS as error:
-                raise _unusable(error) from error
+            except FAULTS as error:
+                if again and database.was_dropped(error):
+                    return await run(False)
+                raise unusable(error) from error
 
         # A connection that is cancelled in the middle of a statement is lost to the pool.
-        return await asyncio.shield(run())
+        return await asyncio.shield(run(True))
 
     async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run one of the store's statements in the next transaction. It is run again if that has to be."""
@@ -96,8 +114,11 @@ class Store:
     def commit(self, transition: Transition) -> asyncio.Future[Receipt]:
         """Done once it is on disk. It is applied even if the caller stops waiting. Raises StoreError."""
         future: asyncio.Future[Receipt] = asyncio.get_running_loop().create_future()
-        self._waiting.append((transition, future))
-        self._wake()
+        if self._closed:
+            future.set_exception(StoreError("The database has been closed."))
+        else:
+            self._waiting.append((transition, future))
+            self._wake()
         return future
 
     def look_for_work(self) -> None:
@@ -106,9 +127,9 @@ class Store:
 
     @contextmanager
     def listening(self, topic: str, callback: Callable[[str], None], subject: str | None = None) -> Iterator[None]:
-        """Topics: `mail` for a held run, `rested` for one that parked or ended, and `outbox` for a lane.
+        """Topics: `mail` for a held run, `rested` for one that parked or ended, `outbox` for a lane, and `work`.
 
-        It is a hint. A listener also polls, since a command in another process tells nobody.
+        It is a hint. A listener also polls: on SQLite a command tells nobody, and PostgreSQL keeps no notification.
         """
         self._listeners[topic, subject].append(callback)
         try:
@@ -135,7 +156,7 @@ class Store:
             self._writer = None
 
     async def _write(self, taken: Sequence[Waiting], looking: bool, tries: int = _TRIES) -> None:
-        claimant = self.claimant
+        claimant, self._committing = self.claimant, False
         try:
             async with self._engine.connect() as connection:
                 transitions = [transition for transition, _ in taken]
@@ -154,26 +175,30 @@ class Store:
             self.signal(topic, subject)
 
     async def _failed(self, taken: Sequence[Waiting], looking: bool, tries: int, error: Exception) -> None:
-        raced = isinstance(error, DBAPIError) and (
-            isinstance(error, IntegrityError) or getattr(error.orig, "sqlstate", None) == _DEADLOCK
-        )
-        if raced and tries > 1:
-            # Another process got there first. The guards will now see what it did.
+        # Another process got there first. The guards will now see what it did.
+        raced = isinstance(error, IntegrityError) or database.sqlstate(error) == _DEADLOCK
+        # Once COMMIT has been sent, nobody knows whether it was applied.
+        unsent = database.was_dropped(error) and not self._committing
+        if (raced or unsent) and tries > 1:
             await self._write(taken, looking, tries - 1)
-        elif len(taken) > 1 and not _is_outage(error):
+        elif len(taken) > 1 and not (database.is_cut_off(error) or self._committing):
             # One bad transition must not fail the others.
             for each in taken:
                 await self._write([each], looking)
         else:
-            log.error("commit failed", cause=type(getattr(error, "orig", error)).__name__)
+            cause = str(unusable(error)) if isinstance(error, FAULTS) else type(error).__name__
+            log.error("commit failed", cause=cause)
             for _, future in taken:
                 if not future.cancelled():
-                    future.set_exception(_unusable(error) if isinstance(error, _FAULTS) else error)
+                    future.set_exception(unusable(error) if isinstance(error, FAULTS) else error)
 
     def _apply(
         self, connection: Connection, transitions: Sequence[Transition], claimant: Claimant | None, looking: bool
     ) -> tuple[Batch, list[Receipt], Offer | None]:
         with database.transaction(connection):
+            if self._shared:
+                # The others must be free to renew their leases in time.
+                postgres.settle(connection, self.clock, min(claimant.lease / 4 if claimant else inf, _LONGEST_STALL))
             batch = Batch(connection, self.clock.now(), transitions)
             receipts = [batch.apply(transition) for transition in transitions]
             advances = [
@@ -191,8 +216,20 @@ class Store:
                 receipt.letters = () if advance.release else letters.get(advance.run, ())
             for claim in claimed:
                 claim.entries, claim.letters = records.get(claim.run, claim.entries), letters.get(claim.run, ())
+            if self._shared:
+                postgres.notify(connection, self._id, self._for_others(batch, claimant, offer))
+            self._committing = True
         return batch, receipts, offer
 
-
-def _is_outage(error: Exception) -> bool:
-    return isinstance(error, OSError) or getattr(error, "connection_invalidated", False)
+    def _for_others(self, batch: Batch, claimant: Claimant | None, offer: Offer | None) -> Iterator[tuple[str, str]]:
+        """The signals that this process does not deal with by itself."""
+        rows = batch.pending.runs
+        for topic, subject in batch.signals:
+            own_mail = topic == "mail" and claimant and rows[subject]["holder"] == claimant.id
+            if not (own_mail or (topic == "outbox" and (topic, None) in self._listeners)):
+                yield topic, subject
+        # A look that changed nothing tells nobody, or two full processes would wake each other for ever.
+        if (batch.frees_work or (offer and offer.claims)) and any(
+            claims.is_due(row, batch.now) for row in rows.values()
+        ):
+            yield "work", ""

@@ -119,6 +119,13 @@ class LockRequest:
     """The run's ancestors, root first, and the run."""
 
 
+@dataclass(frozen=True, slots=True)
+class Renewal:
+    holder: str
+    runs: Sequence[str]
+    seconds: float
+
+
 @dataclass(slots=True)
 class Transition:
     # Guards, in the order in which they are checked.
@@ -144,6 +151,7 @@ class Transition:
     """The family of a run that gives up all its locks."""
     frees: tuple[str, float] | None = None
     """A once-only key, and when it may be used again."""
+    renewal: Renewal | None = None
     also: Callable[[Connection], Any] | None = None
     """Other statements of the store's, for the same transaction."""
 
@@ -173,5 +181,7 @@ class Receipt:
     tallies: Mapping[str, float] = field(default_factory=dict)
     holder: Holder | None = None
     """Who has the lock, unless the run has it now."""
+    lost: Sequence[str] = ()
+    """The runs of a renewal that its holder no longer has."""
     value: Any = None
     """What `also` gave."""

@@ -4,8 +4,9 @@ import re
 import shutil
 from contextlib import asynccontextmanager
 
-import pytest
 from playwright.async_api import async_playwright, expect
+
+from tests.support.needs import missing
 
 FLAGS = [
     "--disable-gpu",
@@ -23,7 +24,7 @@ async def browse(url, *, color_scheme="light", width=1360, height=860):
     """Gives a `Tab` on the page. A script error, or a request to any other address, fails the test."""
     chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if chromium is None:
-        pytest.skip("Chromium is not on PATH.")
+        missing("Chromium is not on PATH.")
     expect.set_options(timeout=PATIENCE_MS)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium, args=FLAGS)
@@ -128,7 +129,9 @@ class Tab:
     async def skip(self, amount=None, *, to=""):
         """By "5 minutes", "1 hour" or "1 day", or else to the next timer, once its label holds `to`."""
         name = amount or re.compile(f"^Next timer: .*{re.escape(to)}")
-        await self._press(self.page.get_by_role("group", name="Skip ahead").get_by_role("button", name=name, exact=bool(amount)))
+        await self._press(
+            self.page.get_by_role("group", name="Skip ahead").get_by_role("button", name=name, exact=bool(amount))
+        )
 
     def message(self, text, within=None):
         return (within or self.page).get_by_role("article").filter(has_text=text).last

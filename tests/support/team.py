@@ -28,7 +28,7 @@ from bot.playground.slack import Playground
 from runtime.clock import Clock
 from runtime.config.loader import load
 from runtime.record.values import Place
-from runtime.store import reads
+from runtime.store import claims, reads, schema
 from runtime.store.database import StoreError
 from runtime.store.records import read_page
 from runtime.store.store import Store
@@ -146,6 +146,8 @@ class Team:
             store, self.bot.grace = self.bot.deployment.store, 0
             store.claimant, store.commit = None, _refuse
         await self._end(signal.SIGKILL)
+        if self.database.startswith("postgresql"):
+            await self.store.write(_lapse_leases, self.clock.now())
 
     async def _end(self, number):
         bot, process, self.bot, self.process = self.bot, self.process, None, None
@@ -223,6 +225,12 @@ class Team:
         except AssertionError as error:
             record = "\n".join(str(event)[:300] for event in (await self.events(run))[-25:]) if last else ""
             raise AssertionError(f"{error}\n\n{last}\n\n{record}") from None
+
+
+def _lapse_leases(connection, now):
+    """On PostgreSQL the next bot would wait for that. Moving the clock instead would set off the test's timers."""
+    claims.take_back(connection, now)
+    connection.execute(schema.lanes.delete())
 
 
 def _refuse(transition):

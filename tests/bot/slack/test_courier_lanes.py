@@ -1,12 +1,5 @@
 """Several processes on one PostgreSQL."""
 
-import os
-import shutil
-import socket
-import subprocess
-import tempfile
-from pathlib import Path
-
 import pytest
 from sqlalchemy import select
 
@@ -16,31 +9,8 @@ from tests.support.post_office import post_office
 
 
 @pytest.fixture
-def database():
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if initdb is None:
-        pytest.skip("PostgreSQL is not installed.")
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-        free.close()
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            command = [Path(initdb).with_name(program), "-D", folder, *arguments]
-            subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
-
-        run("initdb", "--auth=trust", "--username=postgres", "--no-sync")
-        run("pg_ctl", "-o", f"-p {port} -k {folder} -h 127.0.0.1 -F", "-l", f"{folder}/log", "--wait", "start")
-        yield f"postgresql://postgres@127.0.0.1:{port}/postgres"
-        run("pg_ctl", "--mode=immediate", "stop")
-
-
-@pytest.fixture
-async def office(tmp_path, database):
-    async with post_office(tmp_path, database=database) as office:
+async def office(tmp_path, postgres_url):
+    async with post_office(tmp_path, database=postgres_url) as office:
         yield office
 
 

@@ -12,6 +12,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from runtime.outside.tools import ToolProfiles
+from tests.support.needs import missing
 from tests.support.servers.outside import fault_of, request, sending
 
 ROOT = Path(__file__).parents[3]
@@ -22,7 +23,7 @@ def installed(command):
     if found := shutil.which(command, path=ROOT / "tests/support/servers/node_modules/.bin"):
         return found
     advice = f"{command} needs: npm install --prefix tests/support/servers --no-package-lock"
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(advice)
+    return missing(advice)
 
 
 def running(pid):
