@@ -2,16 +2,19 @@
 
 import asyncio
 import json
+from contextlib import suppress
+from dataclasses import replace
 
-from runtime.desk.access import may_use
+from runtime.desk.access import may_use, nobody_among
 from runtime.engine import children, items, requests
 from runtime.engine.deployment import Deployment
 from runtime.engine.journal import Journal
-from runtime.engine.moves import Act, Ask, Brief, Delegate, Fetch, Lock, Send, Summarise
+from runtime.engine.moves import Act, Ask, Brief, Confirm, Delegate, Fetch, Lock, Send, Summarise
 from runtime.engine.starts import CannotStart, derived_id, triggered
 from runtime.ports import Effect, Fault, Sending, Unconfirmed
 from runtime.record import codec
 from runtime.record import events as e
+from runtime.record.questions import Question
 from runtime.record.run import HTTP, Call, Run
 from runtime.record.values import Failure, Outcome, refused
 from runtime.store.transition import Holder, LockRequest, Once, digest
@@ -36,6 +39,8 @@ async def perform(deployment: Deployment, journal: Journal, act: Act) -> list[e.
             return [codec.as_stored(e.Read(act.line, await reader.read(more) if reader and more else []))]
         case Delegate():
             return [await _delegate(deployment, journal, act.call)]
+        case Confirm():
+            return [await _confirm(deployment, act.question)]
         case Lock():
             return [await _lock(deployment, journal, act.name)]
     return [await _start(deployment, journal.run)]
@@ -69,6 +74,8 @@ async def _send(deployment: Deployment, journal: Journal, act: Send) -> e.Event:
 
     try:
         effect = await _effect(deployment, run, call)
+        if effect == "idempotent":
+            journal.flying[act.key] = replace(act, idempotent=True)
         bounds = requests.bounds_of(run.visit.step if run.visit and not call.talk else None, act.attempts_left)
         sending = Sending(_key(run, call), effect, bounds, commit_intent if effect == "write" else None)
         result = await (
@@ -100,6 +107,19 @@ async def _delegate(deployment: Deployment, journal: Journal, call: Call) -> e.E
     if agent and agent.who and not requester and call.talk:
         return e.Returned(call.id, refused(f"{call.target} is for certain people, and this run has no requester."))
     return children.spawned(journal.scene(), call)
+
+
+# Questions
+
+
+async def _confirm(deployment: Deployment, question: Question) -> e.Event:
+    required = [entry for choice in question.choices for entry in choice.require]
+    # Where Slack cannot say, the card goes up, and each answer is checked.
+    with suppress(Unconfirmed):
+        for key, entries in (("exclude", question.exclude), ("require", required)):
+            if entry := await nobody_among(deployment, entries):
+                return e.Finished(refused(f"`{key}` has {entry}, which names nobody in Slack, so nobody was asked."))
+    return e.Asked(question)
 
 
 # Locks

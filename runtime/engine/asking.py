@@ -7,7 +7,7 @@ from typing import Any
 from runtime.config.questions import Approval, Option
 from runtime.config.steps import Phase
 from runtime.config.values import CHANNEL, PEOPLE
-from runtime.engine.moves import Blocked, Close, Moves, Scene, Wake
+from runtime.engine.moves import Blocked, Close, Confirm, Moves, Scene, Wake
 from runtime.fields import object_schema
 from runtime.ports import Json
 from runtime.record import events as e
@@ -174,7 +174,10 @@ def _waits_for_starter(run: Run, phase: Phase) -> bool:
 def advance(scene: Scene, visit: Visit, phase: Phase) -> Moves:
     run, asking = scene.run, visit.asking
     if asking is None:
-        yield e.Asked(_scripted(scene, phase))
+        if "confirm" not in scene.flying:
+            question = _scripted(scene, phase)
+            names = question.exclude or any(choice.require for choice in question.choices)
+            yield Confirm("confirm", question) if names else e.Asked(question)
         return
     if (verdict := asking.verdict) is None:
         yield Blocked("question")

@@ -63,14 +63,21 @@ def new_run(scene: Scene, event: e.Spawned) -> NewRun:
     return NewRun(event.child, replace(started, lineage=_lineage(scene, call)), Priority.AT_ONCE)
 
 
+def _ceiling(scene: Scene, call: Call) -> e.Ceiling:
+    """An author's call may outlast several turns, so only the firing bounds it."""
+    run = scene.run
+    meters = [("firing.tokens", scene.execution.firing.tokens, run.firing)]
+    if call.talk:
+        meters.append(("turn.tokens", scene.limits.tokens, run.turn))
+    ceilings = (e.Ceiling(limit, most, meter.tokens_before + most - run.untallied) for limit, most, meter in meters)
+    return min(ceilings, key=lambda ceiling: ceiling.at)
+
+
 def _lineage(scene: Scene, call: Call) -> e.Lineage:
     run, inherited, execution = scene.run, scene.run.started.lineage, scene.execution
     ceilings = dict(inherited.ceilings) if inherited and not run.attended and not run.conclusion else {}
     if not run.is_function and not is_aside(call.talk):
-        ceiling = run.firing.tokens_before + execution.firing.tokens
-        if call.talk:
-            ceiling = min(ceiling, run.turn.tokens_before + scene.limits.tokens)
-        ceilings[run.id] = ceiling - run.untallied
+        ceilings[run.id] = _ceiling(scene, call)
     askers = [*(inherited.askers if inherited else ()), run.started.requester, *(run.askers if call.talk else ())]
     lineage = e.Lineage(
         ancestors=[*run.ancestors, run.id],
@@ -81,7 +88,8 @@ def _lineage(scene: Scene, call: Call) -> e.Lineage:
         exclude=list(run.excluded),
         askers=list(dict.fromkeys(filter(None, askers))),
         prompt=run.prompt,
-        cleanup=run.conclusion is not None or bool(inherited and inherited.cleanup),
+        cleanup=run.cleaning,
+        owes=run.owes,
     )
     clocks = [(execution.delegation.timeout, "delegation.timeout")] if call.target.startswith("agent.") else []
     if run.is_function:

@@ -4,10 +4,10 @@ import json
 
 from runtime.config.values import spell
 from runtime.engine import calls, talk
-from runtime.engine.moves import Blocked, Close, Cut, End, Hold, Move, Moves, Scene, Wake
+from runtime.engine.moves import Act, Blocked, Close, Cut, End, Hold, Move, Moves, Scene, Send, Wake
 from runtime.record import events as e
 from runtime.record.questions import Verdict
-from runtime.record.run import Call
+from runtime.record.run import Call, Run, Visit
 from runtime.record.values import Failure
 
 _LONGEST_ARGUMENTS = 300
@@ -23,18 +23,34 @@ def forced(scene: Scene) -> list[Move]:
     if end.status != "abandoned" and _is_cleaning_up(scene):
         return []
     # What a `finally` phase undoes must have been done first.
-    landing = [key for key in scene.busy if run.cleanups and key in run.calls and run.calls[key].sent_at is not None]
+    gently = run.halt is not None and run.halt.gently
+    landing = [key for key in scene.busy if (run.owes or gently) and _is_changing(scene.flying[key])]
     if cut := [key for key in scene.busy if key not in landing]:
-        return [Cut(cut)]
+        return [Cut(cut), e.CutOff(cut)] if end.status == "failed" else [Cut(cut)]
     if landing:
         return [Hold()]
+    if run.in_doubt and (gently or end.status == "failed"):
+        # A limit never turns a sent write into an error, so a person is asked about it first.
+        return []
+    if run.cleanups and (visit := run.visit) and visit.outcome is None and _has_landed(visit):
+        # The `finally` phase may need its result.
+        return [e.Finished()]
     return [*(talk.drop_aside(scene) if run.aside else ()), conclude(scene, end)]
+
+
+def _is_changing(act: Act) -> bool:
+    return isinstance(act, Send) and (act.idempotent or act.call.sent_at is not None)
+
+
+def _has_landed(visit: Visit) -> bool:
+    return bool(visit.outcomes) and len(visit.outcomes) == (1 if visit.items is None else len(visit.items))
 
 
 def _cause(scene: Scene) -> End | None:
     run, recovery = scene.run, scene.execution.recovery
     if run.halt:
-        return End("cancelled", by=run.halt.by)
+        cause = Failure("cancelled", "The run that called it ended first.") if run.halt.gently else None
+        return End("cancelled", cause, run.halt.by)
     if run.fault:
         if run.failures >= recovery.max_failures:
             return _given_up(f"{run.failures} tries in a row failed", run.fault, "recovery.max_failures")
@@ -42,7 +58,7 @@ def _cause(scene: Scene) -> End | None:
             return _given_up(
                 f"It kept failing for {spell(recovery.give_up_after)}", run.fault, "recovery.give_up_after"
             )
-    if any(wake.at <= scene.now for wake in deadline(scene)):
+    if (due := _deadline(run)) is not None and due <= scene.now:
         message = f"It did not end within its caller's timeout of {spell(run.started.timeout or 0)}."
         return End("failed", Failure("budget_exhausted", message, "timeout"))
     return None
@@ -69,10 +85,15 @@ def _after_ending(scene: Scene, end: End) -> Moves:
         yield from (e.Took(), e.Recovered())
 
 
+def _deadline(run: Run) -> float | None:
+    timeout = run.started.timeout
+    return None if timeout is None or run.endings or run.conclusion else run.created + timeout
+
+
 def deadline(scene: Scene) -> list[Wake]:
-    run = scene.run
-    applies = run.started.timeout is not None and not run.endings and not run.conclusion
-    return [Wake(run.created + (run.started.timeout or 0))] if applies else []
+    """One that has passed is waiting for a call to land, which wakes the run by itself."""
+    due = _deadline(scene.run)
+    return [] if due is None or due <= scene.now else [Wake(due)]
 
 
 def abandoned(scene: Scene) -> End:
@@ -116,8 +137,10 @@ def tidy(scene: Scene) -> Moves:
 def _ended(conclusion: e.Concluded, cleanup: Failure | None) -> e.Ended:
     if cleanup is None:
         return e.Ended(conclusion.status, conclusion.error)
-    before = f" Before that: {conclusion.error.message}" if conclusion.error else ""
-    message = f"Its `finally` phase failed, so check by hand what that should undo. {cleanup.message}{before}"
+    cause = cleanup.message
+    if error := conclusion.error:
+        cause = error.message if cause in error.message else f"{cause} Before that: {error.message}"
+    message = f"Its `finally` phase failed, so check by hand what that should undo. {cause}"
     return e.Ended("failed", Failure("cleanup_failed", message, cleanup.limit))
 
 

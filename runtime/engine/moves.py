@@ -8,7 +8,7 @@ from runtime.config.agents import Agent
 from runtime.config.config import Config
 from runtime.config.limits import Execution, TurnLimits
 from runtime.record.events import Event
-from runtime.record.questions import Verdict
+from runtime.record.questions import Question, Verdict
 from runtime.record.run import ASIDE, Call, Run, Talk
 from runtime.record.values import Ending, Failure, Reason, Stop
 
@@ -45,6 +45,15 @@ class Fetch(Act):
 class Send(Act):
     call: Call
     attempts_left: int | None = None
+    idempotent: bool = False
+    """Set in flight, once its effect is known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Confirm(Act):
+    """Ask this question, if the people whom it requires and excludes exist."""
+
+    question: Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +126,7 @@ class Scene:
 
     # What this decision has already handed out.
     asks: int = 0
+    charges: int = 0
     questions: int = 0
     delegating: bool = False
 

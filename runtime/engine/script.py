@@ -60,6 +60,8 @@ def _enter(scene: Scene, name: str) -> Moves:
 def _failed(run: Run, name: str, failure: Failure) -> End:
     if failure.code in ("cancelled", "abandoned"):
         return End("cancelled" if failure.code == "cancelled" else "abandoned", failure)
+    if run.is_function and failure.limit:
+        failure = replace(failure, code="budget_exhausted")
     return End(
         "failed", replace(failure, message=f"{'Step' if run.is_function else 'Phase'} {name}: {failure.message}")
     )
@@ -69,10 +71,8 @@ def _perform(scene: Scene, visit: Visit) -> Moves:
     run, step = scene.run, visit.step
     if visit.fatal:
         yield _failed(run, visit.name, visit.fatal)
-    elif step.fail:
-        yield End("failed", Failure("failed", text_of(fill_marked(step.fail, run.context))))
     elif not isinstance(step, Phase):
-        yield from items.advance(scene, visit)
+        yield from _fail(run, step.fail) if step.fail else items.advance(scene, visit)
     elif step.lock and visit.lock is None:
         if "lock" not in scene.flying:
             yield Lock("lock", " ".join(fill_text(step.lock, run.context).split()).casefold())
@@ -86,6 +86,10 @@ def _perform(scene: Scene, visit: Visit) -> Moves:
         yield from _act(scene, visit, step)
 
 
+def _fail(run: Run, text: str) -> Moves:
+    yield End("failed", Failure("failed", text_of(fill_marked(text, run.context))))
+
+
 def _is_stale(scene: Scene, visit: Visit, check: str) -> bool:
     """Whether the run was interrupted since that phase, and this one has done nothing that it would do twice."""
     run = scene.run
@@ -97,6 +101,10 @@ def _is_stale(scene: Scene, visit: Visit, check: str) -> bool:
 def _act(scene: Scene, visit: Visit, phase: Phase) -> Moves:
     if phase.ask:
         yield from asking.advance(scene, visit, phase)
+    elif phase.fail and phase.has_result and not visit.produced:
+        yield e.Produced(fill(phase.result, scene.run.context))
+    elif phase.fail:
+        yield from _fail(scene.run, phase.fail)
     elif phase.say:
         pieces = fill_marked(phase.say, scene.run.context)
         text = text_of(pieces)

@@ -3,7 +3,7 @@
 from functools import singledispatch
 from typing import Any
 
-from runtime.config.steps import Phase
+from runtime.config.steps import Phase, Step
 from runtime.record import events as e
 from runtime.record import transcript
 from runtime.record.questions import APPROVE
@@ -155,6 +155,8 @@ def settle_halt(run: Run) -> None:
 def _(event: e.Concluded, run: Run, at: float) -> None:
     _end_turn(run)
     progress(run)
+    if run.visit and run.visit.owed:
+        _cut_short(run, run.visit, event)
     for call in list(run.calls.values()):
         if call.talk and call.talk.kind == "aside":
             continue
@@ -177,8 +179,6 @@ def _(event: e.Concluded, run: Run, at: float) -> None:
         run.conclusion = event
     elif event.status != "completed":
         run.cleanup_failure = run.cleanup_failure or event.error or Failure(event.status, f"It was {event.status}.")
-    if run.visit and run.visit.name in run.cleanups and run.conclusion is not event:
-        _cleaned(run, run.visit.name)
     run.doubts += event.doubts
     run.visit = run.halt = run.stop = run.limit_card = run.parked = None
     run.refreshed = True
@@ -199,6 +199,33 @@ def _cleaned(run: Run, phase: str) -> None:
     run.cleaned.add(phase)
 
 
+def _cut_short(run: Run, visit: Visit, event: e.Concluded) -> None:
+    """An ending has come in a `finally` phase. Only one that has done nothing yet may begin again."""
+    begun = visit.outcomes or any(call.sent_at is not None or call.child for call in run.calls.values())
+    failure = visit.outcome.error if visit.outcome else None
+    if visit.outcome is None and (run.conclusion or begun or (visit.step.fail and event.status == "failed")):
+        failure = event.error or Failure(event.status, f"It was {event.status}.")
+        if visit.name in run.cleanups:
+            _cleaned(run, visit.name)
+    if run.conclusion is None:
+        run.cleanup_failure = failure
+
+
+def _owe(run: Run, step: Step) -> None:
+    if isinstance(step, Phase) and step.finally_:
+        # A loop that grants again must revoke again, but a `finally` phase cannot owe itself for ever.
+        paid = run.conclusion and step.finally_ in run.cleaned
+        if not paid and step.finally_ not in run.cleanups:
+            run.cleanups.append(step.finally_)
+
+
+def _owe_under_lock(run: Run) -> None:
+    """A phase with a lock begins when it has it. Sooner, its `finally` would undo the holder's work."""
+    visit = run.visit
+    if visit and visit.outcome is None and visit.lock is not None and run.locks[visit.lock]:
+        _owe(run, visit.step)
+
+
 @apply.register
 def _(event: e.Entered, run: Run, at: float) -> None:
     if run.visit:
@@ -209,15 +236,14 @@ def _(event: e.Entered, run: Run, at: float) -> None:
     run.visits += 1
     run.turn.steps += 1
     run.visit, run.phase = Visit(run.visits, event.phase, step, event.skipped), event.phase
+    run.visit.owed = event.phase in run.cleanups
     if event.skipped:
         run.visit.outcome = Outcome()
-        if event.phase in run.cleanups:
+        run.finished_after[event.phase] = run.interruptions
+        if run.visit.owed:
             _cleaned(run, event.phase)
-    elif isinstance(step, Phase) and step.finally_:
-        # A loop that grants again must revoke again, but a `finally` phase cannot owe itself for ever.
-        paid = run.conclusion and step.finally_ in run.cleaned
-        if not paid and step.finally_ not in run.cleanups:
-            run.cleanups.append(step.finally_)
+    elif isinstance(step, Phase) and not step.lock:
+        _owe(run, step)
 
 
 @apply.register
@@ -225,12 +251,14 @@ def _(event: e.Locked, run: Run, at: float) -> None:
     assert run.visit
     run.visit.lock = event.lock
     run.locks[event.lock] = run.locks.get(event.lock, False) or event.holder is None
+    _owe_under_lock(run)
 
 
 @apply.register
 def _(event: e.Granted, run: Run, at: float) -> None:
     if run.ending is None:
         run.locks[event.lock] = True
+        _owe_under_lock(run)
 
 
 @apply.register
@@ -258,7 +286,7 @@ def _(event: e.Finished, run: Run, at: float) -> None:
     outcome = visit.outcome
     value = {"error": outcome.error.message} if outcome.error else UNKNOWN if outcome.unknown else outcome.value
     run.results[visit.name] = run.context[visit.name] = value
-    run.finished_after[visit.name] = run.interruptions
+    run.finished_after[visit.name] = run.interruptions if visit.interruptions is None else visit.interruptions
     run.finishes[visit.name] += 1
     run.turn.steps += max(visit.nested_steps.values(), default=0) if run.is_function else 0
     if visit.name in run.cleanups:

@@ -19,6 +19,8 @@ def _item_done(run: Run, item: int, outcome: Outcome) -> None:
     visit = run.visit
     assert visit
     del visit.jobs[item]
+    if not visit.outcomes:
+        visit.interruptions = run.interruptions
     visit.outcomes[item] = outcome
     if (error := outcome.error) and (error.code in NEVER_HANDLED or (run.is_function and error.limit in SHARED_LIMITS)):
         visit.fatal = visit.fatal or error

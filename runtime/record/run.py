@@ -127,7 +127,11 @@ class Visit:
     name: str
     step: Step
     skipped: bool = False
+    owed: bool = False
+    """It is an earlier phase's `finally`."""
     lock: str | None = None
+    interruptions: int | None = None
+    """The run's count when its first result came."""
     items: list[Any] | None = None
     begun: int = 0
     jobs: dict[int, Call | Talk] = field(default_factory=dict)
@@ -247,6 +251,11 @@ class Run:
         return self.definition.steps if isinstance(self.definition, Function) else self.definition.script
 
     @property
+    def in_doubt(self) -> bool:
+        """Whether it has sent a write and has no result for it."""
+        return any(call.sent_at is not None for call in self.calls.values())
+
+    @property
     def ancestors(self) -> list[str]:
         return self.started.lineage.ancestors if self.started.lineage else []
 
@@ -262,6 +271,17 @@ class Run:
     def requester(self) -> str | None:
         """Who the work in hand is for. In chat that is whoever wrote last; a script has one throughout."""
         return self.askers[-1] if self.askers and not self.steps else self.started.requester
+
+    @property
+    def cleaning(self) -> bool:
+        """Whether the work in hand is for a `finally` phase, its own or an ancestor's."""
+        lineage = self.started.lineage
+        return bool(self.conclusion or (self.visit and self.visit.owed) or (lineage and lineage.cleanup))
+
+    @property
+    def owes(self) -> bool:
+        """Whether a `finally` phase, its own or an ancestor's, will undo what it does."""
+        return bool(self.cleanups or (self.started.lineage and self.started.lineage.owes))
 
     @property
     def prompt(self) -> bool:
