@@ -131,15 +131,20 @@ def upsert(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
     return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
 
 
+def revision(connection: Connection) -> str | None:
+    """The format of its tables, if it has any. Raises StoreError for one that is too new."""
+    known = connection.dialect.has_table(connection, "alembic_version")
+    found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version")) if known else None
+    if found and found > REVISION:
+        raise StoreError(f"A newer Handrail wrote this database (format {found}). Upgrade Handrail to open it.")
+    return found
+
+
 def migrate(connection: Connection) -> None:
     with transaction(connection):
         one_at_a_time(connection, MIGRATING)
-        known = connection.dialect.has_table(connection, "alembic_version")
-        found = connection.scalar(text("SELECT version_num FROM alembic_version")) if known else None
-        if found == REVISION:
+        if revision(connection) == REVISION:
             return
-        if found and found > REVISION:
-            raise StoreError(f"A newer Handrail wrote this database (format {found}). Upgrade Handrail to open it.")
         # Alembic is slow to import, and most starts have nothing to migrate.
         from alembic import command
         from alembic.config import Config
