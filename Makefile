@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint constraints
+.PHONY: bench chaos demo test lint constraints
 
 demo: .venv/.installed
 	$(BIN)/handrail demo $(ARGS)
@@ -14,11 +14,25 @@ ifeq ($(CI),true)
 endif
 	$(BIN)/pytest $(ARGS)
 
+# Takes minutes. ARGS=--help lists the options.
+chaos: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+# ARGS=--help lists the benchmarks. The baseline's packages stay out of .venv.
+bench: build/bench-venv/.installed
+	build/bench-venv/bin/python -m benchmarks $(ARGS)
+
+build/bench-venv/.installed: BIN := build/bench-venv/bin
+build/bench-venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv build/bench-venv
+	$(INSTALL) ".[bench]"
+	touch $@
 
 # Keeps the pins that still fit pyproject.toml. ARGS=--upgrade takes the newest versions.
 constraints: .venv/.installed-dev

@@ -1,0 +1,1 @@
+"""Handrail's speed and scale, measured from outside its process. Linux only."""

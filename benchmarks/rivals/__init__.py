@@ -1,0 +1,1 @@
+"""The bots that Handrail is compared with. They import nothing of Handrail's."""
