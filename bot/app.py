@@ -1,13 +1,17 @@
 """The whole bot in one process: the store, the worker, schedules, Slack and HTTP."""
 
+import asyncio
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import Self
 
+from bot import reload
+from bot.logs_runs import RunLog
 from bot.slack.courier import Courier
 from bot.slack.link import NoDirectory, Refused, SlackLink
 from bot.web.server import WebServer
 from runtime.clock import Clock
-from runtime.config.config import Config
+from runtime.config.config import Config, ConfigError
 from runtime.desk.schedules import Scheduler
 from runtime.engine.deployment import Deployment
 from runtime.engine.worker import GRACE, Worker
@@ -28,6 +32,7 @@ class Bot:
         self._models, self._tools = ModelProfiles(config, clock), ToolProfiles(config, clock)
         store = Store(config.database_url, clock)
         self.deployment = Deployment(config, clock, store, self._models, self._tools, NoDirectory())
+        self.deployment.watchers.append(RunLog())
         self.worker = Worker(self.deployment)
         self.scheduler = Scheduler(self.deployment)
         self.grace = GRACE
@@ -46,6 +51,25 @@ class Bot:
 
     async def __aexit__(self, *_: object) -> None:
         await self._parts.aclose()
+
+    async def reload(self, load: Callable[[], Config]) -> bool:
+        """False if `load` refuses the config, which leaves the old one in force. Calls in flight end as they began."""
+        deployment, old = self.deployment, self.deployment.config
+        try:
+            new = await asyncio.to_thread(load)
+        except ConfigError as error:
+            await reload.tell_refused(deployment, error)
+            return False
+        waiting = reload.keep_fixed(old, new)
+        # The log, the Slack reader and every connection hold this one object.
+        old.secrets.adopt(new.secrets)
+        new.secrets, deployment.config = old.secrets, new
+        for outside in (self._tools, self._models):
+            outside.adopt(new)
+            await outside.start()
+        deployment.store.look_for_work()
+        await reload.tell_done(deployment, waiting)
+        return True
 
     async def _start(self, parts: AsyncExitStack) -> None:
         """Parts close in the reverse order: first input, then the work, then what the work has to tell."""

@@ -6,8 +6,8 @@ from http import HTTPStatus
 import aiohttp
 
 from bot.slack.courier_api import Later, retry_after
-from runtime.clock import Clock
 from runtime.config.config import Config
+from runtime.engine.deployment import Deployment
 from runtime.record.events import Undelivered
 from runtime.record.notices import OPS, Alert, Callback
 from runtime.store.outbox import Item
@@ -19,10 +19,14 @@ _PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_EARLY, HTTPStatus.TOO_MAN
 class Callbacks:
     """No message quotes the URL or the reply, since either may hold a secret."""
 
-    def __init__(self, config: Config, clock: Clock) -> None:
-        self._config, self._clock = config, clock
+    def __init__(self, deployment: Deployment) -> None:
+        self._deployment, self._clock = deployment, deployment.clock
         self._session: aiohttp.ClientSession | None = None
         self._failing_since: dict[str, float] = {}
+
+    @property
+    def _config(self) -> Config:
+        return self._deployment.config
 
     async def close(self) -> None:
         if self._session:

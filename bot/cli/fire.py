@@ -4,16 +4,21 @@ from typing import Annotated
 
 import typer
 
+from bot.cli.fire_dry import follow
 from bot.cli.runs_store import with_store
 from bot.cli.runs_text import tell_accepted
 from bot.cli.shared import CONFIG, ConfigOption, JsonOption, fail
+from runtime.config.config import Config
 from runtime.desk import requests
 from runtime.desk.strict_json import read_object
+from runtime.store.store import Store
 
 
 def command(
     trigger: Annotated[str, typer.Argument(metavar="TRIGGER", help="The name of a file in triggers/.")],
     input: Annotated[str, typer.Option("--input", metavar="JSON", help="As a webhook's body would be.")] = "{}",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show its writes instead of making them.")] = False,
+    wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to follow a dry run.")] = 60,
     folder: ConfigOption = CONFIG,
     as_json: JsonOption = False,
 ) -> None:
@@ -22,5 +27,14 @@ def command(
         given = read_object(input.encode(errors="surrogateescape"))
     except ValueError as error:
         fail(f"--input {error}.")
+
+    async def rehearse(config: Config, store: Store) -> None:
+        begun = await requests.trigger(config, store, trigger, "dry_run", given)
+        typer.echo(f"Fired {trigger} as dry run {begun.id}. It sends no write.", err=True)
+        await follow(store, begun.id, wait, as_json)
+
+    if dry_run:
+        with_store(folder, rehearse)
+        return
     fired = with_store(folder, lambda config, store: requests.trigger(config, store, trigger, "schedule", given))
     tell_accepted(fired, f"Fired {trigger} as run {fired.id}.", as_json)

@@ -13,10 +13,12 @@ COMMANDS = {
     "init": "Write a working config folder.",
     "check": "Validate the config, and state each run's worst case.",
     "test": "Play the scenarios on a virtual clock.",
-    "doctor": "Check tokens, scopes, channels, models and servers.",
+    "doctor": "Check Slack, the models, the servers and the database.",
     "manifest": "Print the Slack app manifest for this config.",
     "fire": "Fire a trigger now.",
     "runs": "List, show, cancel, resume, rerun and export runs.",
+    "pause": "Pause all work.",
+    "resume": "Resume all work after a pause.",
     "db": "Back up a SQLite database, or copy it to PostgreSQL.",
     "schema": "Print or write JSON Schemas for editors.",
 }

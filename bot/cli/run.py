@@ -1,22 +1,36 @@
 """`handrail run`."""
 
 import asyncio
+import logging
 import signal
+from typing import TYPE_CHECKING, Annotated
 
 import structlog
+import typer
 
 from bot import logs
 from bot.cli.shared import CONFIG, ConfigOption, fail, load_or_exit
 from runtime.clock import Clock
 from runtime.config.config import Config
+from runtime.config.loader import load
+
+if TYPE_CHECKING:
+    from bot.app import Bot
 
 log = structlog.get_logger()
 
 
-def command(folder: ConfigOption = CONFIG) -> None:
-    """Run the bot: Slack, the worker, timers and HTTP. SIGTERM or Ctrl-C hands its runs back."""
+def command(
+    folder: ConfigOption = CONFIG,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Log all that MCP servers write to standard error. It may quote messages.")
+    ] = False,
+) -> None:
+    """Run the bot: Slack, the worker, timers and HTTP. SIGHUP reloads the config. SIGTERM hands its runs back."""
+    # By default it would end a process that is still starting.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     config = load_or_exit(folder)
-    logs.configure(config.secrets)
+    logs.configure(config.secrets, logging.DEBUG if verbose else logging.INFO)
     for warning in config.warnings:
         log.warning(str(warning))
     asyncio.run(_serve(config))
@@ -29,7 +43,19 @@ def on_interruption() -> asyncio.Event:
     return interrupted
 
 
+async def _reload_on(hung_up: asyncio.Event, bot: "Bot") -> None:
+    """One at a time, so the last signal always gets the files as they last stood."""
+    while await hung_up.wait():
+        hung_up.clear()
+        try:
+            await bot.reload(lambda: load(bot.deployment.config.folder))
+        except Exception:
+            log.exception("the reload failed")
+
+
 async def _serve(config: Config) -> None:
+    hung_up = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, hung_up.set)
     # A bad config is refused without waiting for these imports.
     from bot.app import Bot, CannotRun
 
@@ -37,7 +63,9 @@ async def _serve(config: Config) -> None:
     try:
         async with Bot(config, Clock()) as bot:
             log.info("running", http=bot.url, slack=config.settings.slack.bot_token is not None)
+            reloading = asyncio.create_task(_reload_on(hung_up, bot))
             await interrupted.wait()
+            reloading.cancel()
             log.info("stopping")
     except CannotRun as error:
         fail(error)

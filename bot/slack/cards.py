@@ -55,7 +55,7 @@ def draw(
 ) -> tuple[str, list[Json]]:
     """The text for notifications, and the blocks. `nobody` is for a question that no one could answer."""
     if pointer:
-        return _pointer(question)
+        return words.rehearsed(*_pointer(question)) if question.dry else _pointer(question)
     blocks, whole = subject(question)
     if question.edited_by:
         blocks.append(words.small(f":pencil2: Edited by {words.name(question.edited_by)}"))
@@ -71,7 +71,7 @@ def draw(
         buttons += [] if whole else [button("Show all", SHOW, Button(question.id, question.revision))]
         blocks.append({"type": "actions", "elements": buttons})
         blocks.append(words.small(_origin(question), _who(question), _silence(question, in_thread)))
-    return markdown.fallback(_headline(question)), blocks
+    return markdown.fallback(f"[Dry run] {_headline(question)}" if question.dry else _headline(question)), blocks
 
 
 async def with_ids(question: Question, directory: SlackDirectory) -> Question:
@@ -115,6 +115,7 @@ def subject(question: Question, *, values: bool = True) -> tuple[list[Json], boo
     """What there is to decide on, and whether that is all of it. A form shows the `values` itself."""
     first, *rest = richtext.split(question.text, _TEXT)
     blocks, whole = [*title(question), *richtext.authored([*first, ("…", True)] if rest else first)], not rest
+    blocks = [words.DRY_RUN, *blocks] if question.dry else blocks
     if values and (shown := shown_values(question)) is not None:
         listed, fitted = richtext.arguments(shown, _ARGUMENTS)
         blocks += [quoted(block["elements"][0]["elements"]) for block in listed]

@@ -6,6 +6,12 @@ from collections.abc import Iterable
 from bot.slack import richtext
 from runtime.ports import Json
 
+DRY_RUN = richtext.paragraph(
+    {"type": "emoji", "name": "test_tube"},
+    richtext.text(" Dry run.", bold=True),
+    " This is not real: no write is sent, whatever it says or you answer.",
+)
+
 _MOST_NAMED = 8
 _LONGEST_NAME = 80
 _LONGEST_LINE = 3000
@@ -54,6 +60,11 @@ def section(text: str) -> Json:
 
 def small(*lines: str) -> Json:
     return {"type": "context", "elements": [mrkdwn("\n".join(filter(None, lines)))]}
+
+
+def rehearsed(text: str, blocks: list[Json]) -> tuple[str, list[Json]]:
+    """A dry run's message."""
+    return f"[Dry run] {text}", [DRY_RUN, *blocks] if blocks else []
 
 
 def plain(text: str, longest: int) -> Json:

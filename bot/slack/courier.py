@@ -35,7 +35,7 @@ class Courier:
         self._leases = Leases(deployment)
         self._alerts = Alerts(deployment)
         self._previews = Previews(deployment)
-        self._callbacks = Callbacks(deployment.config, deployment.clock)
+        self._callbacks = Callbacks(deployment)
         self._lanes: dict[str, tuple[Lane, asyncio.Task[None]]] = {}
         self._unconfirmed_since: dict[str, float] = {}
         self._look = asyncio.Event()

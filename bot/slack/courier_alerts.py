@@ -46,7 +46,9 @@ class Alerts:
         alerts = {item.id: notice for item in [delivery.item, *items] if isinstance(notice := item.notice, Alert)}
         for id, alert in alerts.items():
             if id not in self._logged:
-                log.warning("alert", kind=alert.kind, subject=alert.subject, detail=alert.detail, run=alert.run)
+                # Why a run failed may quote a message. Its record has that.
+                detail = None if alert.kind in ("failed", "abandoned", "cleanup") else alert.detail
+                log.warning("alert", kind=alert.kind, subject=alert.subject, detail=detail, run=alert.run)
         self._logged, delivery.done.items = set(alerts), list(alerts)
         slack = self._deployment.config.settings.slack
         if api is None and slack.bot_token:

@@ -85,7 +85,8 @@ class Previews(Watcher):
 
     def _stay(self, run: Run) -> _Stay | None:
         watched = run.parent is None and run.started.channel and (run.attended or run.started.origin == "chat")
-        if run.id not in self._stays and self.api and watched and (run.active or run.aside):
+        # A preview could not be marked as a dry run's.
+        if run.id not in self._stays and self.api and watched and not run.started.dry and (run.active or run.aside):
             stay = self._stays[run.id] = _Stay(run, self.api)
             task = self._statuses[run.id] = self._spawn(self._status(stay, self._statuses.get(run.id)))
             task.add_done_callback(lambda _: self._statuses.get(run.id) is task and self._statuses.pop(run.id))
@@ -150,7 +151,10 @@ class Previews(Watcher):
         run = stay.run
         if not await stream.waits(begins) or not (place := await self._place(run)):
             return
-        await stream.keep_up(stay.api, place, run.askers[-1] if run.askers else run.requester)
+        reader = run.askers[-1] if run.askers else run.requester
+        # In a channel, Slack streams only to a named person.
+        if reader or place.channel.startswith("D"):
+            await stream.keep_up(stay.api, place, reader)
 
     async def finish(self, api: Api, delivery: Delivery, content: Content) -> None:
         await courier_stream.finish(api, self._store, delivery, content, self._streams)

@@ -21,7 +21,7 @@ MOST_MENTIONS = 20
 
 _HOW_TO_LOOK = "To see one: handrail runs show ID"
 _ENDINGS = {"failed": ":x: *Failed.*", "abandoned": ":hourglass: *Abandoned.*", "completed": "*Finished.*"}
-_STARTED_BY = {"schedule": "the schedule", "webhook": "the webhook", "start": "the trigger"}
+_STARTED_BY = {"schedule": "the schedule", "webhook": "the webhook", "start": "the trigger", "dry_run": "a dry run of"}
 _REMEDIES = {
     "not_in_channel": "Handrail is not in that channel. Invite it there with `/invite`.",
     "channel_not_found": "Slack knows no such channel, or it is private. Correct its name, or invite Handrail there.",

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import re
-import traceback
 from collections import OrderedDict
 from collections.abc import Coroutine
 from functools import partial
@@ -134,8 +133,8 @@ class Listeners:
 
     async def _on_error(self, error: Exception) -> None:
         expected = isinstance(error, StoreError | _Closing)
-        cause = str(error) if expected else "".join(traceback.format_exception(error))
-        log.error("not acknowledged to Slack", cause=self._deployment.config.secrets.scrub(cause))
+        cause = self._deployment.config.secrets.scrub(str(error)) if expected else type(error).__name__
+        log.error("not acknowledged to Slack", cause=cause, exc_info=None if expected else error)
 
     async def _tracked(self, work: Coroutine[Any, Any, T]) -> T:
         if self._closing:

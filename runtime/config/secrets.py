@@ -22,7 +22,15 @@ class Secrets:
         """Hides `hidden`, and each variable that is named like a key or a token: SDKs read those unasked."""
         self._env = dict(env or {})
         values = {*hidden, *(value for name, value in self._env.items() if is_credential(name))}
-        forms = {form for value in values for form in _forms(value.strip())}
+        self._hide({form for value in values for form in _forms(value.strip())})
+
+    def adopt(self, newer: "Secrets") -> None:
+        """Take its variables, and hide its secrets beside these: one that was replaced may still be valid."""
+        self._env = newer._env
+        self._hide(self._hidden | newer._hidden)
+
+    def _hide(self, forms: set[str]) -> None:
+        self._hidden = forms
         # Longest first, so that a secret which holds another is blanked whole.
         self._pattern = re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True)))) if forms else None
 

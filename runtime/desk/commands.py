@@ -70,6 +70,8 @@ async def _status(arrival: Arrival, row: RunRow, questions: list[Question]) -> R
         pieces.append((f" {row.summary.error.message}", True))
     if questions:
         pieces.append((f" {_count(len(questions), 'card')} open.", True))
+    if pause := arrival.deployment.store.pauses.current:
+        pieces.append((f" An admin has paused all work{pause.because}.", True))
     latest = f" The latest turn used {_count(run.turn.rounds, 'round')}." if run.turns else ""
     pieces.append((f"\nUsed so far: {', '.join(used)}.{latest}\nRun `{row.id}`", False))
     return await arrival.commit(posts=[arrival.reply(pieces)])

@@ -97,7 +97,7 @@ async def plan_rerun(config: Config, store: Store, row: RunRow) -> tuple[Started
         started = starts.starting(config, target_of(row), "rerun", run.context["input"], **about)
     except starts.CannotStart as error:
         raise Refusal("wrong_state", f"Run {row.id} cannot be rerun. {error}") from None
-    return replace(started, channel=latest.channel, thread=latest.thread), latest
+    return replace(started, channel=latest.channel, thread=latest.thread, dry=row.dry), latest
 
 
 async def reruns_of(store: Store, row: RunRow) -> list[RunRow]:

@@ -77,6 +77,10 @@ def history_of(id: str, entries: Iterable[Entry]) -> History:
                 history.writes.append(sent[call])
             case e.Returned(call=call, outcome=outcome) if call in sent:
                 sent.pop(call).outcome = f"failed: {outcome.error.message}" if outcome.error else "done"
+            case e.Withheld(call=call):
+                history.writes.append(
+                    Write(entry.at, id, run.calls[call].target, run.calls[call].arguments, "not sent")
+                )
             case e.Spawned(child=child):
                 history.children.append(child)
         fold(run, entry)
@@ -105,6 +109,7 @@ async def family_history(store: Store, id: str) -> History:
 
 def _started(event: e.Started) -> Deed:
     about = {"input": event.input, "trigger": event.trigger, "channel": event.channel, "rerun_of": event.rerun_of}
+    about["dry_run"] = event.dry
     about["parent"] = event.lineage.ancestors[-1] if event.lineage and event.lineage.ancestors else None
     return Deed("started", event.origin, event.message, _present(about), event.requester)
 
@@ -129,6 +134,10 @@ def _deed(event: e.Event, run: Run) -> Deed | None:
             return Deed(what, event.question, verdict.choice or "", about, verdict.by)
         case e.Sent():
             return Deed("sent", run.calls[event.call].target, data={"arguments": run.calls[event.call].arguments})
+        case e.Withheld():
+            return Deed("would send", run.calls[event.call].target, data={"arguments": run.calls[event.call].arguments})
+        case e.Held():
+            return Deed("held", text="All work was paused.")
         case e.Lost():
             return Deed("lost", run.calls[event.call].target, event.cause)
         case e.Returned():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from runtime.config.config import Config
-from runtime.desk import answers, commands
+from runtime.desk import answers, commands, pausing
 from runtime.desk.access import may_use
 from runtime.desk.answers import Answer, Refused, confirming
 from runtime.desk.arrival import Arrival, Message
@@ -73,6 +73,8 @@ async def _route(arrival: Arrival, thread: Thread) -> Receipt | None:
         return None
     from_starter = run is not None and await arrival.is_from(run.requester)
     addressed = message.addressed or from_starter
+    if addressed and pausing.is_command(arrival.text):
+        return await pausing.obey(arrival)
     if arrival.word == "stop" or (addressed and arrival.word in _COMMANDS):
         return await commands.obey(arrival, thread)
     if change := await _closed_by_message(arrival, thread):

@@ -92,7 +92,7 @@ async def trigger(
     config: Config,
     store: Store,
     name: str,
-    origin: Literal["webhook", "schedule"],
+    origin: Literal["webhook", "schedule", "dry_run"],
     input: Json,
     idempotency: Idempotency | None = None,
 ) -> Accepted:
@@ -101,7 +101,7 @@ async def trigger(
     id = starts.new_id(store.clock.now())
     once = idempotency.once(id) if idempotency else None
     try:
-        transition = starts.triggered(config, name, origin, input, id, once)
+        transition = starts.triggered(config, name, origin, input, id, once, dry=id if origin == "dry_run" else None)
     except starts.CannotStart as error:
         return await known_or(Refusal("invalid_input", str(error)), store, once)
     return await submit(store, transition, id)

@@ -40,6 +40,7 @@ class RunView(BaseModel):
     trigger: str | None
     requester: str | None
     parent: str | None
+    dry: str | None = Field(description="The dry run that it is, or that it came from.")
     channel: str | None
     thread: str | None
     created: str

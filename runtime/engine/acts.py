@@ -74,6 +74,8 @@ async def _send(deployment: Deployment, journal: Journal, act: Send) -> e.Event:
 
     try:
         effect = await _effect(deployment, run, call)
+        if effect != "read" and run.started.dry:
+            return e.Withheld(call.id)
         if effect == "idempotent":
             journal.flying[act.key] = replace(act, idempotent=True)
         bounds = requests.bounds_of(run.visit.step if run.visit and not call.talk else None, act.attempts_left)
@@ -127,6 +129,8 @@ async def _confirm(deployment: Deployment, question: Question) -> e.Event:
 
 async def _lock(deployment: Deployment, journal: Journal, name: str) -> e.Event:
     run = journal.run
+    if run.started.dry:
+        return e.Locked(name)
     holder = (await journal.commit(lock=LockRequest(name, [*run.ancestors, run.id]))).holder
     if holder is None:
         return e.Locked(name)
@@ -160,7 +164,8 @@ async def _start(deployment: Deployment, run: Run) -> e.Event:
             id = derived_id(run.id, "start", str(visit.number), str(item))
             try:
                 input = items.arguments_of(visit.step, items.context_of(run, visit, item))
-                transition = triggered(deployment.config, trigger, "start", input, id, Once(digest("start", id), id))
+                once = Once(digest("start", id), id)
+                transition = triggered(deployment.config, trigger, "start", input, id, once, dry=run.started.dry)
             except UnknownUsed as error:
                 return e.Finished(Outcome(error=items.template_failure(run, error)))
             except (CannotStart, TemplateError) as problem:

@@ -96,7 +96,7 @@ def _question(scene: Scene, **fields: Any) -> Question:
     run = scene.run
     scene.questions += 1
     about = {"run": run.id, "root": run.root, "agent": run.started.name, "trigger": run.started.trigger}
-    id = f"{run.id}.{run.asked + scene.questions}"
+    id, fields["dry"] = f"{run.id}.{run.asked + scene.questions}", run.started.dry is not None
     return Question(id=id, requester=run.requester, home=run.started.channel, **about, **fields)  # type: ignore[arg-type]
 
 

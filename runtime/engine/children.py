@@ -19,7 +19,9 @@ def _depth(run: Run) -> int:
 
 def begin(scene: Scene, call: Call) -> Moves:
     run, bounds = scene.run, scene.execution.delegation
-    if call.target.startswith("function."):
+    if stop := _out_of_tokens(scene, call):
+        yield stop
+    elif call.target.startswith("function."):
         yield spawned(scene, call)
     elif _depth(run) >= bounds.depth:
         yield _over(call, Stop("out_of_steps", "delegation.depth", _depth(run), bounds.depth))
@@ -33,6 +35,13 @@ def begin(scene: Scene, call: Call) -> Moves:
         else:
             # An author's list takes its turn.
             yield Blocked("child") if all(child.paused for child in run.working.values()) else Hold()
+
+
+def _out_of_tokens(scene: Scene, call: Call) -> Stop | None:
+    """A script parks by itself, with one card, rather than start children that would each have to."""
+    if scene.run.is_function or call.talk or (stop := limits.firing_tokens(scene)).used < stop.allowed:
+        return None
+    return stop if scene.config.profiles_used(scene.config.reach(call.target)) else None
 
 
 def _over(call: Call, stop: Stop) -> e.Returned:
@@ -58,7 +67,7 @@ def spawned(scene: Scene, call: Call) -> e.Event:
 
 def new_run(scene: Scene, event: e.Spawned) -> NewRun:
     run, call = scene.run, scene.run.calls[event.call]
-    about = {"requester": run.requester, "channel": run.started.channel, "trigger": None}
+    about = {"requester": run.requester, "channel": run.started.channel, "trigger": None, "dry": run.started.dry}
     started = starting(scene.config, call.target, "child", event.input, message=event.message, **about)
     return NewRun(event.child, replace(started, lineage=_lineage(scene, call)), Priority.AT_ONCE)
 
@@ -66,7 +75,7 @@ def new_run(scene: Scene, event: e.Spawned) -> NewRun:
 def _ceiling(scene: Scene, call: Call) -> e.Ceiling:
     """An author's call may outlast several turns, so only the firing bounds it."""
     run = scene.run
-    meters = [("firing.tokens", scene.execution.firing.tokens, run.firing)]
+    meters = [(limits.FIRING_TOKENS, scene.execution.firing.tokens, run.firing)]
     if call.talk:
         meters.append(("turn.tokens", scene.limits.tokens, run.turn))
     ceilings = (e.Ceiling(limit, most, meter.tokens_before + most - run.untallied) for limit, most, meter in meters)

@@ -1,7 +1,7 @@
 """A run's next moves, from its state alone. Nothing here does anything."""
 
-from runtime.engine import asking, calls, ending, limits, script, talk
-from runtime.engine.moves import Ask, Blocked, Close, Cut, End, Move, Moves, Scene, Wake
+from runtime.engine import asking, calls, ending, limits, pausing, script, talk
+from runtime.engine.moves import Ask, Blocked, Close, Cut, End, Move, Moves, Scene, Send, Wake
 from runtime.record import events as e
 from runtime.record.questions import STOP, Verdict
 from runtime.record.run import Run
@@ -29,6 +29,8 @@ def decide(scene: Scene) -> list[Move]:
         moves = _work(scene)
         if not any(isinstance(move, e.Event | Cut) for move in moves):
             moves += [*ending.uncollected(scene), *talk.aside(scene)]
+        if pause := scene.pauses.current:
+            moves = pausing.instead(scene, pause, moves)
     return [*moves, *asking.timers(scene), *ending.deadline(scene)]
 
 
@@ -87,8 +89,8 @@ def _resolved(scene: Scene, moves: list[Move]) -> list[Move]:
         return _resting(scene, moves)
     if scene.busy:
         return []
-    if end is None and any(isinstance(move, Ask) for move in moves):
-        # Other items have the turn's last rounds.
+    if end is None and any(isinstance(move, Ask | Send) for move in moves):
+        # Other items have the last rounds or calls.
         return [move for move in moves if not isinstance(move, Stop)]
     if stop and end is None:
         if _can_go_on_after(scene.run, stop):
@@ -115,8 +117,9 @@ def _goes_on_by_itself(run: Run, stop: Stop) -> bool:
 
 
 def _can_go_on_after(run: Run, stop: Stop) -> bool:
-    """A function, a delegated task and a `finally` phase have nobody to press Continue."""
-    if stop.reason == "out_of_budget" or _goes_on_by_itself(run, stop):
+    """A function, a delegated task and a `finally` phase fail at limits of their own: nobody can press Continue."""
+    shared = stop.reason == "out_of_budget" or (stop.limit == limits.FIRING_TOKENS and run.parent and not run.cleaning)
+    if shared or _goes_on_by_itself(run, stop):
         return True
     return not (run.is_function or run.started.lineage or run.conclusion)
 

@@ -98,7 +98,8 @@ class Driver:
             # A request costs only tokens to make again. A call is seen through, so that it need not be.
             self._cut([key for key, act in journal.flying.items() if not isinstance(act, Send)])
             working |= journal.run.active or journal.run.aside is not None
-        if self.giving_way and (self._closing or not self._would_go_stale()):
+        paused = self._deployment.store.pauses.current is not None
+        if paused or (self.giving_way and (self._closing or not self._would_go_stale())):
             new = []
             if working and not self._tasks:
                 journal.record([e.HandedBack()])
@@ -147,7 +148,9 @@ class Driver:
 
     async def _release(self, wake_at: float | None) -> bool:
         run, priority = self._journal.run, self.claim.priority
-        if run.parked or run.ending or priority == Priority.BACKLOG:
+        # Its parent has given up its place.
+        held_up = run.parent and run.failures >= recovery.HELD_UP
+        if run.parked or run.ending or held_up or priority == Priority.BACKLOG:
             priority = Priority.UNATTENDED
         elif priority == Priority.AT_ONCE and not run.parent:
             priority = Priority.PERSON

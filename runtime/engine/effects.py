@@ -1,6 +1,6 @@
 """What an event means for others: posts, questions, mail and tallies. They are committed with it."""
 
-from runtime.engine import children, limits
+from runtime.engine import children, limits, pausing, recovery
 from runtime.engine.moves import Scene
 from runtime.record import codec
 from runtime.record import events as e
@@ -9,8 +9,6 @@ from runtime.record.notices import CALLBACK, NOWHERE, OPS, Alert, Answer, Callba
 from runtime.record.run import Run
 from runtime.record.values import Place
 from runtime.store.transition import Mail, Post, Priority, Transition
-
-_FAILURES_BEFORE_TELLING = 3
 
 
 def add(scene: Scene, event: e.Event, transition: Transition) -> None:
@@ -32,18 +30,37 @@ def add(scene: Scene, event: e.Event, transition: Transition) -> None:
             transition.posts.append(Post(question.channel or question.home or NOWHERE, Reminder(question.id), run.root))
         case e.Locked(holder=str()):
             _tell(run, note(f"Waiting for {event.lock}, which is held by {event.holder_name}."), transition)
-        case e.Faulted() if run.failures + 1 == _FAILURES_BEFORE_TELLING and run.prompt:
-            _tell(run, note(f"This is held up, and I will keep trying. {event.cause}"), transition)
+        case e.Faulted() if run.failures + 1 == recovery.HELD_UP:
+            _pause(run, transition)
+            if run.prompt:
+                _tell(run, note(f"This is held up, and I will keep trying. {event.cause}"), transition)
+        case e.Held() if (pause := scene.pauses.current) and (news := pausing.news(run, pause)):
+            _tell(run, note(news), transition)
         case e.Spawned():
             transition.starts.append(children.new_run(scene, event))
         case e.Dismissed():
-            transition.mail.append(Mail(event.child, e.Halted(), Priority.AT_ONCE))
-        case e.Parked() if run.parent and not run.endings:
-            transition.mail.append(Mail(run.parent, e.Paused(run.id), Priority.UNATTENDED, rouses=False))
+            transition.mail.append(Mail(event.child, e.Halted(gently=_ends_by_itself(run)), Priority.AT_ONCE))
+        case e.Parked():
+            _pause(run, transition)
+        case e.Halted() if run.parked and (run.conclusion or (event.gently and run.in_doubt)):
+            # Its parent took it that it would end at once.
+            _pause(run, transition)
         case e.Reported() if run.ending and event.child in run.working and run.working[event.child].dismissed:
             _tell(run, Over("cancelled", None, doubts=event.doubts), transition)
         case e.Ended():
             _ended(scene, event, transition)
+
+
+def _pause(run: Run, transition: Transition) -> None:
+    """So that its parent does not keep a place, and spend its time, on waiting."""
+    if run.parent and not run.endings:
+        transition.mail.append(Mail(run.parent, e.Paused(run.id), Priority.UNATTENDED, rouses=False))
+
+
+def _ends_by_itself(run: Run) -> bool:
+    """A person's stop has no error, and an abandoned run can wait for nothing more."""
+    end = run.conclusion
+    return end is not None and end.status != "abandoned" and (end.status != "cancelled" or end.error is not None)
 
 
 def _charge(transition: Transition, amounts: dict[str, float]) -> None:
@@ -68,6 +85,9 @@ def _ended(scene: Scene, ending: e.Ended, transition: Transition) -> None:
     if (error or run.doubts) and (not run.parent or untidy):
         by = run.conclusion.by if run.conclusion else None
         _tell(run, Over(ending.status, ending.error, by, run.doubts, scripted=run.visits > 0), transition)
+    if started.dry:
+        # No alert is raised, and a callback is a write.
+        return
     if error and ending.status != "cancelled" and (not run.parent or untidy):
         told = not untidy and (started.channel is not None or started.origin == "api")
         kind = "cleanup" if untidy else "abandoned" if ending.status == "abandoned" else "failed"

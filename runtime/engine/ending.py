@@ -54,7 +54,8 @@ def _cause(scene: Scene) -> End | None:
     if run.fault:
         if run.failures >= recovery.max_failures:
             return _given_up(f"{run.failures} tries in a row failed", run.fault, "recovery.max_failures")
-        if run.failed_at - run.failing_since >= recovery.give_up_after:
+        paused = scene.pauses.seconds(run.failing_since, run.failed_at)
+        if run.failed_at - run.failing_since - paused >= recovery.give_up_after:
             return _given_up(
                 f"It kept failing for {spell(recovery.give_up_after)}", run.fault, "recovery.give_up_after"
             )
@@ -102,7 +103,7 @@ def abandoned(scene: Scene) -> End:
 
 
 def abandonment(scene: Scene) -> Moves:
-    due = scene.run.parked_at + scene.execution.abandon_after
+    due = scene.run.parked_at + scene.execution.abandon_after + scene.pauses.seconds(scene.run.parked_at, scene.now)
     yield conclude(scene, abandoned(scene)) if due <= scene.now else Wake(due)
 
 

@@ -17,6 +17,10 @@ from runtime.templates import TemplateError, UnknownUsed, fill, fill_text
 def template_failure(run: Run, error: TemplateError) -> Failure:
     if isinstance(error, UnknownUsed):
         write = run.happened[-1] if run.happened else "A write"
+        if run.started.dry:
+            return Failure(
+                "unknown_result", f"The dry run ends here: this needs the result of {write}, which was not sent."
+            )
         return Failure("unknown_result", f"{write} happened, but its result is unknown, and this needs it.")
     return Failure("template", f"A template could not be filled: {error}")
 

@@ -42,7 +42,7 @@ class Journal:
         # A function's clock also runs in the queue, but not while the bot is down.
         queued = run.is_function and token == 1
         began = max(run.created, deployment.store.opened) if queued else deployment.clock.now()
-        self._clock_offset = run.clock - began
+        self._clock_offset = run.clock - began - deployment.store.pauses.seconds(began, deployment.clock.now())
         self._taken: set[int] = set()
         self._untold: list[Entry] = []
         self._committing = asyncio.Lock()
@@ -53,7 +53,8 @@ class Journal:
         tallies: Mapping[str, float] = self.tallies
         if charges and tallies:
             tallies = {key: value + charges.get(key, 0) for key, value in tallies.items()}
-        return Scene(self.run, self._deployment.config, now, now + self._clock_offset, tallies, self.flying)
+        config, pauses = self._deployment.config, self._deployment.store.pauses
+        return Scene(self.run, config, now, now + self._clock_offset, tallies, self.flying, pauses)
 
     def record(self, events: Iterable[e.Event], scene: Scene | None = None) -> None:
         scene = scene or self.scene()
@@ -99,6 +100,9 @@ class Journal:
                 raise self._broken
             run, deployment, advance = self.run, self._deployment, self._advance
             (advance.status, advance.reason), advance.phase = _standing(run, release), run.phase
+            if run.held and advance.entries and isinstance(advance.entries[-1].event, e.HandedBack):
+                # What it was parked for has come, and only the pause is in its way.
+                advance.status, advance.reason = "queued", None
             advance.release = release
             transition = replace(self.transition, **more) if more else self.transition  # type: ignore[arg-type]
             transition.prompt = run.prompt

@@ -1,13 +1,14 @@
 """What deciding can give. An event is a move too: it is recorded, and then the run is decided again."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from runtime.config.agents import Agent
 from runtime.config.config import Config
 from runtime.config.limits import Execution, TurnLimits
 from runtime.record.events import Event
+from runtime.record.pauses import Pauses
 from runtime.record.questions import Question, Verdict
 from runtime.record.run import ASIDE, Call, Run, Talk
 from runtime.record.values import Ending, Failure, Reason, Stop
@@ -123,6 +124,7 @@ class Scene:
     """The run's own."""
     tallies: Mapping[str, float]
     flying: Mapping[str, Act]
+    pauses: Pauses = field(default_factory=Pauses)
 
     # What this decision has already handed out.
     asks: int = 0

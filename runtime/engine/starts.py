@@ -68,7 +68,9 @@ def checked_input(definition: Agent | Function, name: str, input: Any) -> Json:
         raise CannotStart(f"The input does not suit {name}: {problem}") from None
 
 
-def triggered(config: Config, name: str, origin: Origin, input: Any, id: str, once: Once | None = None) -> Transition:
+def triggered(
+    config: Config, name: str, origin: Origin, input: Any, id: str, once: Once | None = None, *, dry: str | None = None
+) -> Transition:
     """A trigger's run, under the trigger's key if it has one, and under `once`. Only `backlog` can leave no room."""
     if (trigger := config.triggers.get(name)) is None:
         raise CannotStart(f"There is no trigger `{name}`{suggest(name, config.triggers)}")
@@ -86,9 +88,20 @@ def triggered(config: Config, name: str, origin: Origin, input: Any, id: str, on
     if key == "":
         raise CannotStart(f"The key of the trigger {name} is empty for this input.")
     # A schedule's slots are its keys.
-    key = digest("trigger", name, key) if key and origin != "schedule" else None
+    key = digest("trigger", name, key) if key and origin not in ("schedule", "dry_run") else None
+    # A dry run has keys of its own, so it uses up no real one, and a loop that a key would end still ends.
+    key = digest("dry", dry, key) if dry and key else key
     started = starting(
-        config, target, origin, input, message=message, channel=channel, requester=requester, trigger=name, key=key
+        config,
+        target,
+        origin,
+        input,
+        message=message,
+        channel=channel,
+        requester=requester,
+        trigger=name,
+        key=key,
+        dry=dry,
     )
     keys = [*([once] if once else []), *([Once(key, id)] if key else [])]
     if origin in ("webhook", "start"):

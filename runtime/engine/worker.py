@@ -44,6 +44,7 @@ class Worker:
         store.claimant = self
         self._exits.enter_context(store.listening("mail", self._poke))
         self._exits.enter_context(store.listening("work", lambda _: store.look_for_work()))
+        self._exits.enter_context(store.listening("pause", self._heed_pause))
         self._exits.callback(asyncio.create_task(self._poll()).cancel)
         self._exits.callback(asyncio.create_task(keep_tidy(self._deployment)).cancel)
 
@@ -132,6 +133,11 @@ class Worker:
         if driver := self._drivers.get(run):
             driver.poke()
 
+    def _heed_pause(self, _: str) -> None:
+        self._deployment.store.look_for_work()
+        for driver in self._drivers.values():
+            driver.poke()
+
     async def _poll(self) -> None:
         """The safety net: timers, lapsed leases, and what other processes have done."""
         clock, store = self._deployment.clock, self._deployment.store
@@ -140,6 +146,7 @@ class Worker:
             polled = clock.now()
             store.look_for_work()
             with suppress(StoreError):
+                await store.read_pauses()
                 if dropped := list(self._dropped):
                     await store.commit(Transition(renewal=Renewal(self.id, dropped, FIRST_DELAY)))
                     self._dropped.difference_update(dropped)

@@ -35,9 +35,14 @@ class Link:
         self._failure = Fault("network", f"{route.peer} closed the connection.")
         self._settled = asyncio.Event()
         self._in_flight = 0
+        self._called = False
         # Unlike a task's own cancellation, this waits for the SDK to stop the server's process.
         self._scope = anyio.CancelScope()
-        transport = over_http(profile) if profile.url else over_stdio(name, profile, folder, route.secrets, self.retire)
+        transport = (
+            over_http(profile)
+            if profile.url
+            else over_stdio(name, profile, folder, route.secrets, self.retire, lambda: self._called)
+        )
         self.owner = asyncio.create_task(self._own(transport), name=f"mcp {name}", context=Context())
 
     async def opened(self) -> None:
@@ -87,6 +92,7 @@ class Link:
         return tools
 
     async def call_tool(self, tool: str, arguments: Json, key: str) -> types.CallToolResult:
+        self._called = True
         meta: types.RequestParamsMeta = {IDEMPOTENCY_KEY: key}  # type: ignore[misc]
         return await self._request(lambda client: client.call_tool(tool, arguments, meta=meta))
 

@@ -41,7 +41,12 @@ EXCHANGE: ContextVar[Exchange] = ContextVar("exchange")
 
 @asynccontextmanager
 async def over_stdio(
-    name: str, profile: McpProfile, folder: Path, secrets: Secrets, on_exit: Callable[[], None]
+    name: str,
+    profile: McpProfile,
+    folder: Path,
+    secrets: Secrets,
+    on_exit: Callable[[], None],
+    called: Callable[[], bool],
 ) -> AsyncIterator[Streams]:
     parameters = StdioServerParameters(
         command=_executable(profile.command or "", folder),
@@ -51,7 +56,7 @@ async def over_stdio(
     )
     read_end, write_end = os.pipe()
     with os.fdopen(read_end, "rb") as reading, os.fdopen(write_end, "w") as stderr:
-        pipe, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: _Stderr(name, secrets), reading)
+        pipe, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: _Stderr(name, secrets, called), reading)
         with closing(pipe):
             async with stdio_client(parameters, errlog=stderr) as (incoming, outgoing):
                 yield _Watched(incoming, on_exit), outgoing
@@ -69,8 +74,8 @@ def _executable(command: str, folder: Path) -> str:
 class _Stderr(asyncio.Protocol):
     """Logs whole lines, so that a secret is never split between two entries and missed."""
 
-    def __init__(self, server: str, secrets: Secrets) -> None:
-        self._server, self._secrets, self._rest = server, secrets, b""
+    def __init__(self, server: str, secrets: Secrets, called: Callable[[], bool]) -> None:
+        self._server, self._secrets, self._called, self._rest = server, secrets, called, b""
 
     def data_received(self, data: bytes) -> None:
         *lines, self._rest = (self._rest + data).split(b"\n")
@@ -88,7 +93,10 @@ class _Stderr(asyncio.Protocol):
 
     def _log(self, line: bytes) -> None:
         if text := line.decode(errors="replace").rstrip():
-            log.info("mcp server wrote", server=self._server, line=self._secrets.scrub(text))
+            # Once a server has had a call, it may quote the arguments.
+            (log.debug if self._called() else log.info)(
+                "mcp server wrote", server=self._server, line=self._secrets.scrub(text)
+            )
 
 
 class _Watched:

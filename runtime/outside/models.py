@@ -12,6 +12,7 @@ from runtime.outside.attachments import Attachments, may_have_caused, with_notes
 from runtime.outside.attempt import Call, Gate, Limit, Route, attempt
 from runtime.outside.prices import Pricer, pricer
 from runtime.outside.provider import THINKING, Provider, blocks_of
+from runtime.outside.retiring import Retiring
 from runtime.ports import Fault, Json, Reply, Request
 
 OVERLOADED = ("rate_limit", "server_error")
@@ -59,6 +60,9 @@ class ModelProfiles:
         self._profiles = config.settings.models
         self._clock = clock
         self._opened: dict[str, _Opened] = {}
+        self._gates: dict[tuple[str, int, int], Gate] = {}
+        """They outlast a reload, so that it lets no more requests out at once."""
+        self._retiring = Retiring()
 
     async def start(self) -> None:
         """Load the SDKs now, so that the first message does not wait for them."""
@@ -67,9 +71,18 @@ class ModelProfiles:
             with suppress(Fault):
                 self._open(name)
 
+    def adopt(self, config: Config) -> None:
+        """Each profile is opened afresh, since its key may come from a variable that it does not name."""
+        self._config, self._profiles = config, config.settings.models
+        self._retire_all()
+
     async def close(self) -> None:
+        self._retire_all()
+        await self._retiring.close()
+
+    def _retire_all(self) -> None:
         while self._opened:
-            await self._opened.popitem()[1].provider.close()
+            self._retiring.retire(self._opened.popitem()[1].provider)
 
     def identity(self, profile: str) -> str:
         found = self._profiles.get(profile)
@@ -77,10 +90,11 @@ class ModelProfiles:
 
     async def ask(self, request: Request) -> Reply:
         opened = self._open(request.profile)
+        fallback = self._profiles[request.profile].fallback
         try:
-            return await opened.ask(request)
+            with self._retiring.using(opened.provider):
+                return await opened.ask(request)
         except Fault as fault:
-            fallback = self._profiles[request.profile].fallback
             if fallback is None or fault.kind not in OVERLOADED or request.bounds.attempts_left == fault.attempts:
                 raise
             return await self._fall_back(_after(request, fault), fallback, fault)
@@ -113,7 +127,8 @@ class ModelProfiles:
 
             provider = Claude(peer, profile, secrets)
         timeout = Limit("model_timeout", self._config.settings.execution.model_timeout)
-        gate = Gate(profile.concurrency, profile.queue_limit, self._clock)
+        capacity = profile.concurrency, profile.queue_limit
+        gate = self._gates.setdefault((name, *capacity), Gate(*capacity, self._clock))
         route = Route(peer, self._clock, secrets, timeout, profile.request_timeout, profile.retry, gate)
         self._opened[name] = _Opened(route, provider, profile.options.model_dump(), pricer(profile))
         return self._opened[name]

@@ -213,6 +213,13 @@ class HandedBack(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class Held(Event):
+    """It has work to do, and an admin has paused all work."""
+
+    pause: int
+
+
+@dataclass(frozen=True, slots=True)
 class Concluded(Event):
     """The work is over, or one chain of `finally` phases is. What is left is to tidy up."""
 

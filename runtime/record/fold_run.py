@@ -22,6 +22,7 @@ def apply(event: e.Event, run: Run, at: float) -> None:
 
 def _acted(run: Run) -> None:
     run.refreshed = run.attended = True
+    run.held = None
 
 
 @apply.register
@@ -136,6 +137,11 @@ def _(event: e.HandedBack, run: Run, at: float) -> None:
     run.interruptions += run.active
 
 
+@apply.register
+def _(event: e.Held, run: Run, at: float) -> None:
+    run.held = event.pause
+
+
 def progress(run: Run) -> None:
     run.fault, run.failures = None, 0
 
@@ -180,6 +186,7 @@ def _(event: e.Concluded, run: Run, at: float) -> None:
     elif event.status != "completed":
         run.cleanup_failure = run.cleanup_failure or event.error or Failure(event.status, f"It was {event.status}.")
     run.doubts += event.doubts
+    run.held = None
     run.visit = run.halt = run.stop = run.limit_card = run.parked = None
     run.refreshed = True
 

@@ -215,6 +215,12 @@ def _(event: e.Returned, run: Run, at: float) -> None:
     _return(run, call, outcome)
 
 
+@apply.register
+def _(event: e.Withheld, run: Run, at: float) -> None:
+    text = "This is a dry run, so the call was not sent. Go on as if it had worked, and do not repeat it."
+    apply(e.Returned(event.call, Outcome(text=text, unknown=True), attempts=1), run, at)
+
+
 def _return(run: Run, call: Call, outcome: Outcome) -> None:
     del run.calls[call.id]
     call.outcome = outcome

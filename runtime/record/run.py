@@ -231,6 +231,8 @@ class Run:
     resumed: bool = False
     parked: Reason | None = None
     parked_at: float = 0.0
+    held: int | None = None
+    """The pause that its thread has been told of."""
     fault: Faulted | None = None
     failures: int = 0
     failing_since: float = 0.0

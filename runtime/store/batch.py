@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -13,7 +14,7 @@ from runtime.record.fold import Entry
 from runtime.record.notices import NOWHERE, Card
 from runtime.record.questions import Question, Verdict
 from runtime.record.values import ENDINGS
-from runtime.store import locks, schema
+from runtime.store import locks, pauses, schema
 from runtime.store.database import SHARING, one_at_a_time
 from runtime.store.pending import Pending, queue_tally
 from runtime.store.plain import storable
@@ -120,9 +121,14 @@ class Batch:
             return Receipt("stale")
         if transition.room:
             queues, places = transition.room
-            if sum(self._tallies[queue_tally(queue)] for queue in queues) >= places:
+            over = sum(self._tallies[queue_tally(queue)] for queue in queues) - places
+            if over >= 0 and (over >= pauses.ROOM or "backlog" in queues or not self._paused):
                 return Receipt("full")
         return Receipt()
+
+    @cached_property
+    def _paused(self) -> bool:
+        return pauses.read(self.pending.connection).current is not None
 
     def _spend(self, once: Once) -> None:
         if once.key in self._once:

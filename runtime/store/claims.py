@@ -23,6 +23,10 @@ _DUE = (
     .limit(bindparam("limit"))
     .with_for_update(skip_locked=True)
 )
+_DUE_IN_PAUSE = _DUE.where(
+    runs.c.priority < int(Priority.BACKLOG),
+    (runs.c.mail > 0) | ((runs.c.token == 0) & (runs.c.priority == int(Priority.PERSON))),
+)
 
 
 @dataclass(slots=True)
@@ -63,13 +67,14 @@ class Claimant(Protocol):
         """Called once the claims are committed."""
 
 
-def claim(batch: Batch, claimant: Claimant, leaving: Collection[str]) -> Offer:
+def claim(batch: Batch, claimant: Claimant, leaving: Collection[str], *, paused: bool = False) -> Offer:
     pending, now, places = batch.pending, batch.now, claimant.places(leaving)
     priorities = [int(priority) for priority in Priority if places > 0 or priority <= Priority.PERSON]
     limit = max(places, 0) + _AT_ONCE
-    found = pending.connection.execute(_DUE, {"priorities": priorities, "now": now, "limit": limit}).all()
+    query = _DUE_IN_PAUSE if paused else _DUE
+    found = pending.connection.execute(query, {"priorities": priorities, "now": now, "limit": limit}).all()
     pending.adopt(found)
-    due = [(id, row) for id, row in pending.runs.items() if is_due(row, now)]
+    due = [(id, row) for id, row in pending.runs.items() if is_due(row, now) and (not paused or _has_news(row))]
     offer, renewed = Offer(), False
     for id, row in sorted(due, key=lambda each: (each[1]["priority"], each[1]["wake_at"])):
         if row["holder"] == claimant.id and claimant.holds(id, row["token"]):
@@ -91,6 +96,11 @@ def claim(batch: Batch, claimant: Claimant, leaving: Collection[str]) -> Offer:
 
 def is_due(row: Json, now: float) -> bool:
     return row["wake_at"] is not None and row["wake_at"] <= now
+
+
+def _has_news(row: Json) -> bool:
+    """During a pause, a run is taken only to be stopped, or to tell someone that they have to wait."""
+    return bool(row["mail"] or (row["token"] == 0 and row["priority"] == Priority.PERSON))
 
 
 def with_mail(connection: Connection, holder: str) -> Sequence[str]:

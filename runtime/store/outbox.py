@@ -30,6 +30,7 @@ class Home(NamedTuple):
     trigger: str | None
     channel: str | None
     thread: str | None
+    dry: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,8 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from runtime.clock import Clock
-from runtime.store import claims, database, postgres
+from runtime.record.pauses import Pauses
+from runtime.store import claims, database, pauses, postgres
 from runtime.store.batch import Batch
 from runtime.store.claims import Claimant, Offer
 from runtime.store.database import FAULTS, StoreError, unusable
@@ -38,6 +39,8 @@ class Store:
     def __init__(self, url: str, clock: Clock) -> None:
         self.clock = clock
         self.claimant: Claimant | None = None
+        self.pauses = Pauses()
+        """As last read."""
         self.url = database.parse(url)
         self.opened = clock.now()
         self._address, self._id = url, secrets.token_hex(4)
@@ -58,7 +61,7 @@ class Store:
             await self.read(database.migrate)
             if self._shared:
                 await self.read(postgres.settle, self.clock, _LONGEST_STALL)
-                self.opened = self.clock.now()
+                self.opened, self.pauses = self.clock.now(), await self.read(pauses.read)
                 self._hearing = asyncio.create_task(postgres.listen(self._address, self._id, self.signal))
             elif as_bot and not await self.become_only_bot():
                 raise StoreError(f"Another Handrail is using {self.url.database}. For several, use PostgreSQL.")
@@ -121,13 +124,23 @@ class Store:
             self._wake()
         return future
 
+    async def read_pauses(self) -> None:
+        """Raises StoreError."""
+        before, found = self.pauses, await self.read(pauses.read)
+        # If another reading came back meanwhile, either may be the older.
+        if self.pauses is not before:
+            await self.read_pauses()
+        elif found != before:
+            self.pauses = found
+            self.signal("pause", "")
+
     def look_for_work(self) -> None:
         self._looking = True
         self._wake()
 
     @contextmanager
     def listening(self, topic: str, callback: Callable[[str], None], subject: str | None = None) -> Iterator[None]:
-        """Topics: `mail` for a held run, `rested` for one that parked or ended, `outbox` for a lane, and `work`.
+        """Topics: `mail` for a held run, `rested` for one that parked or ended, `outbox` for a lane, `work`, `pause`.
 
         It is a hint. A listener also polls: on SQLite a command tells nobody, and PostgreSQL keeps no notification.
         """
@@ -205,7 +218,8 @@ class Store:
                 (t.advance, r) for t, r in zip(transitions, receipts, strict=True) if t.advance and not r.refusal
             ]
             leaving = {advance.run for advance, _ in advances if advance.release}
-            offer = claims.claim(batch, claimant, leaving) if claimant and (looking or batch.frees_work) else None
+            looking, paused = looking or batch.frees_work, self.pauses.current is not None
+            offer = claims.claim(batch, claimant, leaving, paused=paused) if claimant and looking else None
             batch.pending.write(self._documents)
 
             claimed = offer.claims if offer else []

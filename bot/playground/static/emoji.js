@@ -11,7 +11,7 @@ const EMOJI = new Map(
     mag: "🔍", memo: "📝", pencil2: "✏️", link: "🔗", bulb: "💡", rocket: "🚀", fire: "🔥", zap: "⚡", sparkles: "✨",
     moneybag: "💰", receipt: "🧾", bar_chart: "📊", speech_balloon: "💬", repeat: "🔁", arrows_counterclockwise: "🔄",
     arrow_right: "➡️", arrow_forward: "▶️", leftwards_arrow_with_hook: "↩️", double_vertical_bar: "⏸️",
-    red_circle: "🔴", large_green_circle: "🟢", large_yellow_circle: "🟡", white_circle: "⚪",
+    red_circle: "🔴", large_green_circle: "🟢", large_yellow_circle: "🟡", white_circle: "⚪", test_tube: "🧪",
   }),
 );
 
