@@ -1,6 +1,7 @@
 """What a large database costs."""
 
 import asyncio
+import logging
 import sys
 import time
 from asyncio.subprocess import PIPE
@@ -13,6 +14,7 @@ from benchmarks.process import API_KEY, Process, configure, environment, running
 from benchmarks.report import Failed, Figure, Options, growth, medians, spread
 from benchmarks.seed import multiply, store_of
 from benchmarks.world import World, new_world, since
+from bot import logs
 from bot.app import Bot
 from runtime.clock import Clock
 from runtime.config.loader import load
@@ -134,6 +136,7 @@ async def timeouts(options: Options) -> list[Figure]:
         configure(world, agents={"asker": {"instructions": "Ask.", "script": script}}, triggers={"ask": trigger})
         # A bot whose clock is two hours behind asks them, so that every card is really in Slack.
         config, clock = load(world.folder, env=environment(world)), Clock(time.time() - 2 * HOUR)
+        logs.configure(config.secrets, logging.WARNING)
         async with Bot(config, clock) as earlier:
             ids = (starts.new_id(clock.now()) for _ in range(total))
             commit = earlier.deployment.store.commit
@@ -153,7 +156,8 @@ async def timeouts(options: Options) -> list[Figure]:
         async with running(world) as bot:
             async with bot.measure("timeouts", total) as used:
                 telling, busy = asyncio.create_task(all_told()), []
-                while not telling.done():
+                first = await world.chat(person)
+                while not (busy and telling.done()):
                     busy.append(await world.chat(person))
                     await asyncio.wait([telling], timeout=0.1)
                 await telling
@@ -166,6 +170,6 @@ async def timeouts(options: Options) -> list[Figure]:
         Figure(
             "Timeouts fired and told", {"runs": fired, "seconds": used.wall * total / 1000, "CPU ms each": used.bot}
         ),
-        Figure("Message to answer meanwhile, ms", spread(busy)),
+        Figure("Message to answer meanwhile, ms", spread(busy) | {"first of all": first}),
         Figure("Message to answer afterwards, ms", spread(quiet)),
     ]

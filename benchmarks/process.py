@@ -132,7 +132,7 @@ class Process:
 
 @asynccontextmanager
 async def running(world: World, name: str = "handrail") -> AsyncIterator[Process]:
-    """What the bot logs as a warning or worse is passed on."""
+    """A warning that the bot logs is passed on, and an error fails the benchmark."""
     command = HANDRAIL if name == "handrail" else (f"benchmarks.rivals.{name}",)
     probe = ("benchmarks.probe", "profile.json") if world.options.profile else ()
     start = time.perf_counter()
@@ -145,6 +145,8 @@ async def running(world: World, name: str = "handrail") -> AsyncIterator[Process
         async for line in child.stderr:
             if b'"event": "running"' in line:
                 ready.set_result(json.loads(line)["http"])
+            elif b'"level": "error"' in line:
+                world.abort(f"{name} logged {line.decode()}")
             elif b'"level": "info"' not in line:
                 print(f"{name}: {line.decode()}", end="", file=sys.stderr)
         if not ready.done():

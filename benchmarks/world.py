@@ -21,6 +21,8 @@ T = TypeVar("T")
 PATIENCE = 120
 _REQUEST = re.compile(r"(Check|Pay) (INV-\d+) after (\d+) look-ups")
 _FINDING = "The invoice matches its purchase order, and all forty boxes were delivered."
+_HARMLESS = {("chat.delete", "message_not_found"), ("chat.getPermalink", "message_not_found")}
+"""A preview may be deleted twice, and the copies of a run have no messages in Slack."""
 
 
 def since(start: float) -> float:
@@ -36,6 +38,7 @@ class World:
         self.on_request: Callable[[int], Awaitable[object]] | None = None
         """Awaited with the round's number before the model answers."""
         self.approved: list[str] = []
+        self._fault = ""
         self._invoices = count(1)
         self._news: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
 
@@ -61,11 +64,18 @@ class World:
                 self._news[args.get("channel") or args.get("user_id")].set()
             seen = len(calls)
 
+    def abort(self, fault: str) -> None:
+        self._fault = fault
+        for news in self._news.values():
+            news.set()
+
     async def until(self, place: str, look: Callable[[], T | None], what: str) -> T:
         """One watcher at a time for each channel, or each person's App Home."""
         try:
             async with asyncio.timeout(PATIENCE):
                 while not (found := look()):
+                    if self._fault:
+                        raise Failed(self._fault)
                     self._news[place].clear()
                     await self._news[place].wait()
                 return found
@@ -127,12 +137,13 @@ class World:
         return results
 
     def verify(self) -> None:
+        if self._fault:
+            raise Failed(self._fault)
         file = self.folder / "payments.txt"
         paid, approved = Counter(file.read_text().split() if file.exists() else ()), Counter(self.approved)
         if paid != approved:
             raise Failed(f"Paid too often: {list(paid - approved)}. Not paid: {list(approved - paid)}.")
-        # Deleting a preview that has already gone is safe, and shows in the count of Slack calls.
-        refused = [each for each in self.slack.rejections if each[:2] != ("chat.delete", "message_not_found")]
+        refused = [each for each in self.slack.rejections if (each.method, each.error) not in _HARMLESS]
         if rejected := [*refused, *self.model.rejections]:
             raise Failed(f"{len(rejected)} requests were rejected. The first: {rejected[0]}")
 
