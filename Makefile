@@ -8,10 +8,8 @@ demo: .venv/.installed
 	$(BIN)/handrail demo $(ARGS)
 
 # Tests that need Chromium, PostgreSQL or Node skip where those are missing, but not in CI.
+# ARGS="--database postgresql" puts the end-to-end tests on PostgreSQL.
 test: .venv/.installed-dev
-ifeq ($(CI),true)
-	chromium --version
-endif
 	$(BIN)/pytest $(ARGS)
 
 # Takes minutes. ARGS=--help lists the options.

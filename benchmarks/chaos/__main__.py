@@ -32,7 +32,7 @@ class Chaos:
     def __init__(self, options, team, server):
         self.options, self.team, self.server = options, team, server
         self.fleet = Fleet(team, options.folder, options.without)
-        self.people = People(team, self.fleet)
+        self.people = People(team, self.fleet.urls)
         self.jobs = jobs.plan(options.runs)
         self.counts = Counter()
         self._given = 0
@@ -85,6 +85,9 @@ class Chaos:
         await asyncio.sleep(4 * LEASE)
 
     async def _victim(self):
+        """Half of the time it is chosen just as the ledger gets a call, which is when a fault can do most harm."""
+        calls, before = self.team.erp.calls, len(self.team.erp.calls)
+        await self._until(lambda: len(calls) > before, patience=random.choice((0, 1)))
         await self._until(lambda: self.fleet.working)
         return random.choice(self.fleet.working)
 
@@ -92,7 +95,7 @@ class Chaos:
         share = self.options.kills / len(self.jobs)
         while True:
             await self._until(lambda: self.fleet.working and self.counts["SIGKILLs"] <= self._given * share)
-            await asyncio.sleep(random.uniform(0.2, 1.5))
+            await asyncio.sleep(random.uniform(0, 0.8))
             bot = await self._victim()
             bot.signal(signal.SIGKILL)
             bot.url = None

@@ -44,7 +44,6 @@ class Fleet:
         self._team, self._logs, self._without = team, logs, without
         self._lives = itertools.count()
 
-    @property
     def urls(self):
         return [bot.url for bot in self.bots if bot.url]
 

@@ -52,18 +52,19 @@ def name_in(text):
     return found[0] if (found := re.search(r"job\d{5}", text)) else None
 
 
-def configure(team, lease, fault_rate):
+def configure(team, lease, fault_rate=0.0, pace=1.0):
+    """`pace` scales how long tools and the model take."""
     for number in range(CHANNELS):
         team.slack.workspace.add_channel(f"C0CHAOS{number}", f"chaos-{number}")
 
     async def slowly(arguments):
         # The ledger has the call by now, so a kill in this time loses only the reply.
-        await asyncio.sleep(random.uniform(0, 0.3))
+        await asyncio.sleep(pace * random.uniform(0, 0.3))
         return {"receipt": "R"}
 
     team.erp.add("look", slowly)
     team.erp.add("pay", slowly, "write")
-    team.model.respond = lambda seen: _respond(seen, fault_rate)
+    team.model.respond = lambda seen: _respond(seen, fault_rate, pace)
     wide = {"concurrency": 16, "queue_limit": 1000}
     team.settings(
         models={"default": wide},
@@ -91,9 +92,9 @@ def configure(team, lease, fault_rate):
         team.trigger(agent, {"agent": agent, "webhook": hook, "channel": "{{ input.channel }}"})
 
 
-async def _respond(seen, fault_rate):
+async def _respond(seen, fault_rate, pace):
     # Now and then a reply is slow enough to be streamed.
-    await asyncio.sleep(1.2 if random.random() < 0.05 else random.uniform(0, 0.1))
+    await asyncio.sleep(pace * (1.2 if random.random() < 0.05 else random.uniform(0, 0.1)))
     if random.random() < fault_rate:
         return random.choice(_MODEL_FAULTS)
     name, is_payer = name_in(seen.transcript), "You are the payer." in seen.system

@@ -10,8 +10,6 @@ import aiohttp
 
 from benchmarks.chaos.jobs import APPROVER, ASKER, BYSTANDER, CHANNELS, HOOK_SECRET, name_in
 
-_LOOK_EVERY = 0.25
-
 
 def posts(slack):
     """Every message of the bot's that is still there, by the job that it or its thread names."""
@@ -29,14 +27,15 @@ def written_id(card):
 
 
 class People:
-    def __init__(self, team, fleet):
-        self._team, self._slack, self._fleet = team, team.slack, fleet
+    def __init__(self, team, urls, look_every=0.25):
+        """`urls()` gives the bots that are up."""
+        self._team, self._slack, self._urls, self._look_every = team, team.slack, urls, look_every
         self._posts = defaultdict(list)
 
     async def watch(self):
         while True:
             self._posts = posts(self._slack)
-            await asyncio.sleep(_LOOK_EVERY)
+            await asyncio.sleep(self._look_every)
 
     async def see_through(self, job):
         await (self._call_hook(job) if job.kind in ("script", "function") else self._mention(job))
@@ -46,7 +45,7 @@ class People:
                 if card not in job.clicked:
                     with suppress(LookupError):
                         await self._answer(job, card)
-            await asyncio.sleep(_LOOK_EVERY)
+            await asyncio.sleep(self._look_every)
 
     async def _mention(self, job):
         """Slack sends a message again until it is acknowledged, though not as promptly as this."""
@@ -54,19 +53,19 @@ class People:
         message = await slack.say(ASKER, job.channel, f"<@{slack.bot_user_id}> {job.kind} {job.name}")
         # A mention is two events, and acknowledging either is a promise.
         while sum(event.get("ts") == message.ts for event in slack.unacked) == 2:
-            await asyncio.sleep(_LOOK_EVERY)
+            await asyncio.sleep(self._look_every)
             await slack.redeliver(message)
 
     async def _call_hook(self, job):
         body, headers = {"id": job.name, "channel": job.channel}, {"Authorization": f"Bearer {HOOK_SECRET}"}
         while True:
-            if urls := self._fleet.urls:
+            if urls := self._urls():
                 with suppress(aiohttp.ClientError, TimeoutError):
                     url = f"{random.choice(urls)}/hooks/{job.kind}"
                     async with asyncio.timeout(5), self._team.session.post(url, json=body, headers=headers) as reply:
                         if reply.status in (200, 202):
                             return
-            await asyncio.sleep(_LOOK_EVERY)
+            await asyncio.sleep(self._look_every)
 
     async def _answer(self, job, card):
         """Whoever has had a click acknowledged does not click again."""

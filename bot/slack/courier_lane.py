@@ -82,13 +82,17 @@ class Lane:
         self._sure_until = lease.until
         return outbox.take(connection, self.name, lease)
 
+    def _has_lapsed(self) -> bool:
+        lease = self._leases.fresh()
+        return lease is not None and lease.now > self._sure_until
+
     def _finish(self, done: Done, connection: Connection) -> Item | None:
         outbox.finish(connection, done)
         return self._next(connection)
 
     async def _deliver(self, item: Item) -> Item | None:
         """Gives the next one, which is read in the transaction that removes this one."""
-        delivery = self._deliveries.setdefault(item.id, Delivery(item))
+        delivery = self._deliveries.setdefault(item.id, Delivery(item, self._has_lapsed))
         transition = await self._send(delivery)
         transition.also = partial(self._finish, delivery.done)
         self.news.clear()

@@ -1,5 +1,8 @@
 """Sending each message of one outbox item exactly once."""
 
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import structlog
@@ -35,8 +38,10 @@ def key_of(message: Json) -> str | None:
 class Delivery:
     """An item on its way. It lasts from try to try, so that no try repeats what an earlier one did."""
 
-    def __init__(self, item: Item) -> None:
+    def __init__(self, item: Item, has_lapsed: Callable[[], bool]) -> None:
         self.item = item
+        self._has_lapsed = has_lapsed
+        """Whether another process may have taken over the lane."""
         self.done = Done([item.id], item.run)
         self.refusals: dict[str, Refused] = {}
         """By channel."""
@@ -81,6 +86,19 @@ class Delivery:
     async def post(self, api: Api, part: str, place: Place, content: Content) -> Posted:
         if earlier := await self.find(api, part, place):
             return earlier
+        if self._has_lapsed():
+            raise Later("the lane's lease has lapsed")
+        # Losing the lane cancels its task, which is just when a post in flight has to be seen to.
+        sending = asyncio.create_task(self._send(api, part, place, content))
+        try:
+            return await asyncio.shield(sending)
+        except asyncio.CancelledError:
+            if not self._has_lapsed():
+                sending.cancel()
+            await asyncio.gather(sending, return_exceptions=True)
+            raise
+
+    async def _send(self, api: Api, part: str, place: Place, content: Content) -> Posted:
         try:
             reply = await api.call(
                 "chat.postMessage",
@@ -95,9 +113,25 @@ class Delivery:
         except Later as later:
             if later.unsure:
                 self.unsure.add(part)
+                await self._take_back_twin(api, part, place, None)
             raise
+        await self._take_back_twin(api, part, place, reply["ts"])
         self.posted[part] = Posted(reply["ts"])
         return self.posted[part]
+
+    async def _take_back_twin(self, api: Api, part: str, place: Place, ts: str | None) -> None:
+        """Slack knows no leases: a process that froze as it was posting goes on to post what another has since."""
+        if not self._has_lapsed():
+            return
+        key, messages = (
+            f"{self.item.key}.{part}",
+            api.own_messages(place.channel, place.thread, self.item.created - SKEW),
+        )
+        with suppress(Refused):
+            twins = [message["ts"] async for message in messages if key_of(message) == key]
+            if len(twins) > 1:
+                await api.call("chat.delete", channel=place.channel, ts=ts or max(twins))
+        raise Later("the lane's lease has lapsed")
 
 
 async def rewrite(api: Api, channel: str, ts: str, content: Content, metadata: Json | None = None) -> None:

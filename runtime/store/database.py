@@ -93,7 +93,9 @@ def _make_private(file: Path) -> None:
     if not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
         os.close(os.open(file, os.O_CREAT, 0o600))
-    elif file.is_file() and (found := file.stat()).st_uid == os.geteuid() and found.st_mode & 0o077:
+    elif not (file.is_file() and os.access(file, os.R_OK | os.W_OK)):
+        raise OSError(f"{file} is not a file that this user may read and write")
+    elif (found := file.stat()).st_uid == os.geteuid() and found.st_mode & 0o077:
         file.chmod(found.st_mode & 0o700)
 
 
