@@ -50,7 +50,8 @@ def overruled(flow: Flow, cases: WorstCases) -> Iterator[Finding]:
             yield flow.found(flow.at(name, "max_iterations"), "hidden_limit", message)
         ceiling = cases.ceiling(step)
         if step.max_items and step.max_items > ceiling:
-            message = f"is never reached: execution.function.items is {ceiling:,}"
+            limit = "backlog" if step.kind == "start" else "function.items"
+            message = f"is never reached: execution.{limit} is {ceiling:,}"
             yield flow.found(flow.at(name, "max_items"), "hidden_limit", message)
         if isinstance(step.for_each, list) and len(step.for_each) > ceiling:
             message = f"has {len(step.for_each):,} items, and more than {ceiling:,} are refused"

@@ -49,9 +49,8 @@ class WorstCases:
 
     def ceiling(self, step: Step) -> int:
         """The longest list that a `for_each` accepts."""
-        if isinstance(step, Phase):
-            return step.max_items or (self._limits.backlog if step.start else self._limits.function.items)
-        return min(step.max_items or self._limits.function.items, self._limits.function.items)
+        most = self._limits.backlog if step.kind == "start" else self._limits.function.items
+        return min(step.max_items or most, most)
 
     def lanes(self, flow: Flow, step: Step) -> int:
         """How many of its items run at once."""

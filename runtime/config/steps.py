@@ -179,6 +179,8 @@ class Step(Model):
                 raise Misfit(f"goes only with {_either(kinds)}", field.rstrip("_"))
         if self.max_items is not None and self.for_each is None:
             raise Misfit("goes only with `for_each`", "max_items")
+        if self.retry and self.call and self.call.startswith(("function.", "agent.")):
+            raise Misfit(f"would repeat the writes of {self.call}; put `retry` on its own steps or phases", "retry")
         return self
 
 

@@ -50,7 +50,8 @@ def is_due(run: Run, talk: Talk) -> bool:
 def tool_name(target: str) -> str:
     """A name that the model's API accepts, and that no other target has."""
     name = target.replace(".", "__", 1)
-    if re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name):
+    # `a_.b` and `a._b` would be one name.
+    if re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name) and "_." not in target:
         return name
     return f"{re.sub(r'[^a-zA-Z0-9_-]', '_', name)[:55]}_{digest(target)[:8]}"
 

@@ -58,6 +58,7 @@ def paid_for(scene: Scene, job: Call | Talk, act: Act) -> Move:
     spent = limits.function_calls(scene)
     if spent.used + (not job.charged) > spent.allowed:
         return replace(spent, used=spent.allowed)
+    scene.charges += not job.charged
     return act if job.charged else e.Charged(job.id)
 
 

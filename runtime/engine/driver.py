@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import structlog
 
-from runtime.engine import acts, limits, recovery, spending
+from runtime.engine import acts, limits, recovery
 from runtime.engine.decide import decide
 from runtime.engine.deployment import Deployment
 from runtime.engine.journal import Fenced, Journal
@@ -107,7 +107,7 @@ class Driver:
         if not working and not self._tasks:
             return await self._rest(wake_at)
         if journal.must_commit:
-            await self._commit()
+            await journal.commit()
             return False
         journal.tell_watchers()
         for act in new:
@@ -155,12 +155,5 @@ class Driver:
         elif priority == Priority.AT_ONCE and not run.parent:
             priority = Priority.PERSON
         summary = Summary(run.output, failure_of(run.ending) if run.ending else None, run.usage)
-        await self._commit(Release(wake_at, priority, summary))
+        await self._journal.commit(Release(wake_at, priority, summary))
         return True
-
-    async def _commit(self, release: Release | None = None) -> None:
-        journal = self._journal
-        spent = bool(journal.transition.charges)
-        await journal.commit(release)
-        if spent:
-            spending.warn(self._deployment, journal.run, journal.tallies)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
-from runtime.engine import effects, limits
+from runtime.engine import effects, limits, spending
 from runtime.engine.deployment import Deployment
 from runtime.engine.moves import Act, Scene
 from runtime.record import events as e
@@ -116,6 +116,8 @@ class Journal:
                 self._broken = error
                 raise
             self.tallies = dict(receipt.tallies)
+            if transition.charges:
+                spending.warn(deployment, run, self.tallies)
             self.tell_watchers()
             self.take(receipt.letters)
             return receipt

@@ -1,6 +1,6 @@
 """Which limit, if any, a run has reached."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -11,6 +11,8 @@ from runtime.ports import Usage
 from runtime.record.fold_run import begins_firing
 from runtime.record.run import Run, Talk
 from runtime.record.values import Stop
+
+FIRING_TOKENS = "firing.tokens"
 
 _LONGEST_CYCLE = 4
 _PERIODS = {"day": "%Y-%m-%d", "month": "%Y-%m"}
@@ -23,6 +25,10 @@ class Cap(NamedTuple):
     payer: str
     """An agent, or nobody for the deployment."""
     dollars: float
+
+    def spent(self, tallies: Mapping[str, float]) -> float:
+        """Rounded, since 0.7 + 0.1 is less than 0.8."""
+        return round(tallies.get(self.key, 0), 9)
 
 
 # Tallies
@@ -112,7 +118,7 @@ def before_turn(scene: Scene) -> Stop | None:
     return _first_reached(
         Stop("out_of_turns", "firing.turns", run.firing.turns, firing.turns),
         Stop("out_of_time", "firing.timeout", run.firing.seconds, firing.timeout),
-        Stop("out_of_tokens", "firing.tokens", family_tokens(scene) - run.firing.tokens_before, firing.tokens),
+        firing_tokens(scene),
     )
 
 
@@ -137,11 +143,16 @@ def spend(scene: Scene) -> Stop | None:
     if scene.run.cleaning:
         return None
     found = caps(scene.run, scene.config, scene.now)
-    return _first_reached(*(Stop("out_of_budget", c.limit, scene.tallies.get(c.key, 0), c.dollars) for c in found))
+    return _first_reached(*(Stop("out_of_budget", c.limit, c.spent(scene.tallies), c.dollars) for c in found))
 
 
-def _inherited(scene: Scene) -> End | None:
-    """No turn of the child's own would get past an ancestor's limit."""
+def firing_tokens(scene: Scene) -> Stop:
+    used = family_tokens(scene) - scene.run.firing.tokens_before
+    return Stop("out_of_tokens", FIRING_TOKENS, used, scene.execution.firing.tokens)
+
+
+def _inherited(scene: Scene) -> Stop | End | None:
+    """Past a firing's tokens it waits for a person. Past a turn's it fails, and the model that called it is told."""
     run, lineage = scene.run, scene.run.started.lineage
     # Once a person has acted on a child, it is past the turn that started it.
     if lineage is None or run.attended or run.conclusion:
@@ -150,7 +161,7 @@ def _inherited(scene: Scene) -> End | None:
         if (over := scene.tallies.get(tokens_key(ancestor), 0) - ceiling.at) >= 0:
             stop = Stop("out_of_tokens", ceiling.limit, ceiling.allowed + over, ceiling.allowed)
             message = f"It reached its caller's limit {stop.limit}: {stop.figures}."
-            return End("failed", replace(stop.failure, message=message))
+            return stop if stop.limit == FIRING_TOKENS else End("failed", replace(stop.failure, message=message))
     return None
 
 
@@ -161,7 +172,7 @@ def before_request(scene: Scene, talk: Talk) -> Stop | End | None:
     if not run.is_function:
         tokens = family_tokens(scene)
         stops += [
-            Stop("out_of_tokens", "firing.tokens", tokens - run.firing.tokens_before, scene.execution.firing.tokens),
+            firing_tokens(scene),
             _repeats(scene, talk),
             Stop("out_of_rounds", "turn.rounds", run.turn.rounds + scene.asks, scene.limits.rounds),
             Stop("out_of_tokens", "turn.tokens", tokens - run.turn.tokens_before, scene.limits.tokens),

@@ -98,6 +98,10 @@ def _faulted(journal: Journal, talk: Talk, fault: Fault) -> list[e.Event]:
         return [said(talk, f"I could not answer that. {fault.message}"), e.Closed(talk.id, Outcome())]
     # Where an author has said how often to try, that is how often.
     own_rules = talk.kind == "step" or (step is not None and (step.retry or step.timeout))
+    most = journal.scene().execution.model_requests_per_step
+    if fault.kind in _PASSING and talk.kind == "step" and talk.requests + fault.attempts >= most:
+        spent = Stop("out_of_rounds", "model_requests_per_step", most, most).failure
+        return [e.Closed(talk.id, Outcome(error=replace(spent, message=f"{spent.message} {fault.message}")))]
     if fault.kind in _PASSING and not own_rules:
         return [recovery.faulted(journal.scene(), fault.message, fault.retry_after)]
     return [e.Closed(talk.id, Outcome(error=failure_of(fault)))]

@@ -75,7 +75,7 @@ def _perform(scene: Scene, visit: Visit) -> Moves:
         yield from _fail(run, step.fail) if step.fail else items.advance(scene, visit)
     elif step.lock and visit.lock is None:
         if "lock" not in scene.flying:
-            yield Lock("lock", " ".join(fill_text(step.lock, run.context).split()).casefold())
+            yield Lock("lock", _lock_name(run, step.lock))
     elif visit.lock is not None and not run.locks[visit.lock]:
         yield Blocked("lock")
     elif visit.until is not None and visit.until > scene.now:
@@ -84,6 +84,12 @@ def _perform(scene: Scene, visit: Visit) -> Moves:
         yield from () if scene.busy else _enter(scene, step.resume_from)
     else:
         yield from _act(scene, visit, step)
+
+
+def _lock_name(run: Run, template: str) -> str:
+    if not (words := fill_text(template, run.context).casefold().split()):
+        raise TemplateError("`lock` came to an empty name")
+    return " ".join(words)
 
 
 def _fail(run: Run, text: str) -> Moves:

@@ -11,7 +11,7 @@ _WARN_AT = 0.8
 
 def warn(deployment: Deployment, run: Run, tallies: dict[str, float]) -> None:
     for cap in limits.caps(run, deployment.config, deployment.clock.now()):
-        if (spent := tallies.get(cap.key, 0)) > 0 and spent >= _WARN_AT * cap.dollars:
+        if (spent := cap.spent(tallies)) > 0 and spent >= round(_WARN_AT * cap.dollars, 9):
             reached = spent >= cap.dollars
             then = "Runs now park as out of budget." if reached else "Runs will park when it is all spent."
             detail = f"${spent:,.2f} of ${cap.dollars:,.2f} is spent ({cap.limit}). {then}"

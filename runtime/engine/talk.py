@@ -105,7 +105,11 @@ def _round(scene: Scene, talk: Talk) -> Moves:
         most, wanted = scene.execution.tool_calls_per_step, sum(call.target not in BUILT_IN for call in waiting)
         spare = most - talk.tool_attempts - wanted
         if spare < 0 and not any(call.id in scene.flying or call.child for call in waiting):
-            yield _failed(talk, Stop("out_of_rounds", "tool_calls_per_step", talk.tool_attempts, most).failure)
+            yield _failed(talk, Stop("out_of_rounds", "tool_calls_per_step", most - spare, most).failure)
+            return
+        if wanted and (spent := limits.of_step(scene, talk)):
+            # No reply could use their results.
+            yield _failed(talk, spent.failure)
             return
     if overtaken := list(calls.withdrawn(scene, waiting)):
         yield from (*overtaken, *([e.Took()] if talk.kind != "step" else ()))

@@ -105,7 +105,7 @@ def test_resume_from_repeats_its_phases_once_in_each_turn(checked):
     ("phase", "figure", "most"),
     [
         ("call: erp.get", "tool_calls", 1000),
-        ("call: erp.get, max_items: 4000", "tool_calls", 4000),
+        ("call: erp.get, max_items: 4000", "tool_calls", 1000),
         ("prompt: A, max_items: 10, max_iterations: 2", "model_requests", 20),
         ("prompt: A, max_items: 10, tools: [erp.get]", "tool_calls", 30),
         ("start: u", "runs_started", 100_000),
