@@ -65,6 +65,8 @@ async def _serve(folder: Path, port: int, scratch: Path) -> None:
             slack.banner = _SCRIPTED
         logs.configure(config.secrets, logging.WARNING)
         bot = await parts.enter_async_context(Bot(config, clock))
+        http = config.settings.http.model_copy(update={"public_url": bot.url})
+        config.settings = config.settings.model_copy(update={"http": http})
         slack.next_timer = lambda: _next_timer(bot)
         keys = " ".join(f"{name}={value}" for name, value in made_up.items() if name not in given)
         lines = [f"The playground is at {slack.url}", slack.banner, f"The HTTP API is at {bot.url} {keys}"]

@@ -63,6 +63,8 @@ async def _serve(config: Config) -> None:
     try:
         async with Bot(config, Clock()) as bot:
             log.info("running", http=bot.url, slack=config.settings.slack.bot_token is not None)
+            if bot.deployment.store.pauses.current:
+                log.warning("all work is paused; `handrail resume` goes on")
             reloading = asyncio.create_task(_reload_on(hung_up, bot))
             await interrupted.wait()
             reloading.cancel()

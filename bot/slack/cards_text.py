@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from bot.slack import richtext
 from runtime.ports import Json
 
+HAPPENED = "happened"
+"""What the `action_id` of a button that shows a run starts with."""
+
 DRY_RUN = richtext.paragraph(
     {"type": "emoji", "name": "test_tube"},
     richtext.text(" Dry run.", bold=True),
@@ -60,6 +63,10 @@ def section(text: str) -> Json:
 
 def small(*lines: str) -> Json:
     return {"type": "context", "elements": [mrkdwn("\n".join(filter(None, lines)))]}
+
+
+def what_happened(run: str, label: str = "What happened") -> Json:
+    return {"type": "button", "text": plain(label, 75), "action_id": f"{HAPPENED}:{run}", "value": run}
 
 
 def rehearsed(text: str, blocks: list[Json]) -> tuple[str, list[Json]]:

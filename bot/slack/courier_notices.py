@@ -30,14 +30,17 @@ async def send(deployment: Deployment, api: Api, previews: Previews, delivery: D
         case Say(to=str(person)):
             await _whisper(api, notice.place or await delivery.home(api), person, wording.say(notice.pieces))
         case Say():
-            await post(api, delivery, notice.place, wording.say(notice.pieces))
+            *first, last = wording.say(notice.pieces)
+            await post(api, delivery, notice.place, [*first, wording.offering(last, notice.about)])
         case Answer():
             parts = wording.answer(notice.text)
             if delivery.item.streamed and notice.place is None:
                 await previews.finish(api, delivery, parts[0])
             await post(api, delivery, notice.place, parts)
         case Over():
-            await post(api, delivery, None, [wording.over(notice, delivery.item.run)])
+            await post(
+                api, delivery, None, [wording.offering(wording.over(notice, delivery.item.run), delivery.item.run)]
+            )
 
 
 async def post(api: Api, delivery: Delivery, where: Place | None, parts: list[Content]) -> None:

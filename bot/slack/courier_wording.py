@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.slack import markdown, richtext
+from bot.slack import cards_text, markdown, richtext
 from bot.slack.courier_api import Refused
 from bot.slack.courier_posting import Content
 from runtime.ports import Json
@@ -77,6 +77,11 @@ def answer(text: str) -> list[Content]:
 
 def say(pieces: Pieces) -> list[Content]:
     return [drawn([(text, data) for text, data in part]) for part in richtext.split(pieces, LONGEST_SAY)]
+
+
+def offering(content: Content, run: str | None) -> Content:
+    buttons = [{"type": "actions", "elements": [cards_text.what_happened(run)]}] if run else []
+    return Content(content.text, [*content.blocks, *buttons])
 
 
 def unadorned(content: Content) -> Content:
@@ -184,6 +189,10 @@ class Burst:
             if runs := list(dict.fromkeys(alert.run for alert in examples if alert.run)):
                 more = f" and {count - len(examples):,} more" if count > len(examples) else ""
                 blocks.append(_small(f"{'Runs' if runs[1:] else 'Run'} {', '.join(runs)}{more}. {_HOW_TO_LOOK}"))
+                labels = {run: f"What happened in …{run[-6:]}" if runs[1:] else "What happened" for run in runs}
+                blocks.append(
+                    {"type": "actions", "elements": [cards_text.what_happened(*each) for each in labels.items()]}
+                )
         if rest := sum(self.counts[sort] for sort in sorts[MOST_LISTED:]):
             blocks.append(richtext.paragraph(f"And {rest:,} more, which are in the log."))
         return Content(markdown.fallback(". ".join(headings)), blocks)

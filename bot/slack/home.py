@@ -6,7 +6,7 @@ from contextlib import suppress
 import aiohttp
 from slack_sdk.errors import SlackClientError
 
-from bot.slack import cards, richtext
+from bot.slack import cards, home_pause, richtext
 from bot.slack import cards_text as words
 from bot.slack.workspace import Workspace
 from runtime.desk import answers
@@ -52,6 +52,7 @@ async def _blocks(deployment: Deployment, workspace: Workspace, user: str) -> li
     runs = await deployment.store.read(people.runs_for, [user, *([email, email.lower()] if email else [])], MOST_RUNS)
     lines = await asyncio.gather(*(_run(workspace, run) for run in runs))
     return [
+        *await home_pause.blocks(deployment, person),
         _header("Waiting on you"),
         *(await _questions(deployment, workspace, questions) or [words.small("Nothing is waiting on you."), _DIVIDER]),
         _header("Your runs"),
@@ -80,8 +81,12 @@ async def _questions(deployment: Deployment, workspace: Workspace, questions: li
 
 async def _run(workspace: Workspace, run: RunRow) -> Json:
     link = await _link(workspace, run.channel, run.thread) if run.channel and run.thread else ""
-    state = f":{_ICONS.get(run.status, 'no_entry_sign')}: *{run.name}*, {state_of(run)}"
-    return words.section(" · ".join(filter(None, [state, words.date(run.created), link])))
+    state = (
+        f":{_ICONS.get(run.status, 'no_entry_sign')}: *{run.name}*, {state_of(run)}{' (dry run)' if run.dry else ''}"
+    )
+    return words.section(" · ".join(filter(None, [state, words.date(run.created), link]))) | {
+        "accessory": words.what_happened(run.id)
+    }
 
 
 async def _link(workspace: Workspace, channel: str, ts: str) -> str:

@@ -1,17 +1,18 @@
 """Clicks, submitted modals and App Home."""
 
 import asyncio
+from collections.abc import Coroutine
 from dataclasses import replace
 
 import aiohttp
 import structlog
 from slack_sdk.errors import SlackClientError
 
-from bot.slack import cards, home, modals
+from bot.slack import cards, cards_text, happened, home, home_pause, modals, richtext
 from bot.slack.cards import Button
 from bot.slack.listeners_order import Turns
 from bot.slack.workspace import Workspace
-from runtime.desk import answers
+from runtime.desk import answers, pausing
 from runtime.desk.access import standing
 from runtime.desk.answers import Answer, Refused, confirming
 from runtime.engine.deployment import Deployment
@@ -49,8 +50,30 @@ class Interactions:
                 await self._choose(body, user, Button.read(action["value"]))
             elif kind in (cards.SHOW, modals.PAGE):
                 await self._show(body, user, Button.read(action["value"]), turning=kind == modals.PAGE)
+            elif kind == cards_text.HAPPENED:
+                window = await self._open(body, happened.waiting())
+                self._in_background(self._tell_what_happened(window, user, action["value"]))
+            elif kind in (home_pause.PAUSE, home_pause.RESUME):
+                await self._switch(user, paused=kind == home_pause.PAUSE)
         except Refused as refusal:
             await self._refuse(body, user, refusal.pieces)
+
+    async def _tell_what_happened(self, window: str, user: str, run: str) -> None:
+        try:
+            view = await happened.view(self._deployment, user, run)
+        except (Refused, StoreError) as cause:
+            view = modals.modal(happened.TITLE, [richtext.paragraph(self._cause(cause))])
+        try:
+            await self._workspace.client.views_update(view_id=window, view=view)
+        except _SLACK_FAULTS as error:
+            log.warning("a run was not shown", run=run, cause=self._cause(error))
+
+    async def _switch(self, user: str, *, paused: bool) -> None:
+        config = self._deployment.config
+        with confirming():
+            await pausing.require_admin(config, await standing(self._deployment, user))
+        await pausing.switch(config, self._deployment.store, paused=paused, by=user)
+        self.show_home(user)
 
     async def _choose(self, body: Json, user: str, button: Button) -> None:
         answer = Answer(button.question, user, button.label, button.revision)
@@ -80,9 +103,11 @@ class Interactions:
             return wait.question
         raise Refused(answers.UNKNOWN)
 
-    async def _open(self, body: Json, view: Json) -> None:
+    async def _open(self, body: Json, view: Json) -> str:
+        """Gives the window's id."""
         try:
-            await self._workspace.client.views_open(trigger_id=body["trigger_id"], view=view)
+            opened = await self._workspace.client.views_open(trigger_id=body["trigger_id"], view=view)
+            return str(opened["view"]["id"])
         except _SLACK_FAULTS as error:
             log.warning("modal not opened", cause=self._cause(error))
             raise Refused("Slack did not open the window, so nothing was done. Press the button again.") from None
@@ -123,7 +148,10 @@ class Interactions:
 
     def show_home(self, user: str, news: Pieces | None = None) -> None:
         """It changes nothing, so no acknowledgement waits for it."""
-        task = asyncio.create_task(self._publish(user, news))
+        self._in_background(self._publish(user, news))
+
+    def _in_background(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
         self._publishing.add(task)
         task.add_done_callback(self._publishing.discard)
 

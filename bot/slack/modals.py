@@ -22,7 +22,7 @@ _BLOCKS_ON_A_PAGE = 4
 _MOST_ELEMENTS = 400
 
 
-def _modal(title: str, blocks: list[Json], close: str = "Close") -> Json:
+def modal(title: str, blocks: list[Json], close: str = "Close") -> Json:
     shown = {"title": words.plain(title, _LONGEST_TITLE), "close": words.plain(close, _LONGEST_TITLE)}
     return {"type": "modal", **shown, "blocks": blocks}
 
@@ -45,7 +45,7 @@ def form(question: Question, choice: Choice) -> Json:
         blocks.append(words.small("Saving does not approve it. A change clears earlier votes."))
     elif choice.form is not None and (choice.quorum > 1 or choice.require):
         blocks.append(words.small("Changing a value clears earlier votes."))
-    return _modal(choice.label, blocks, "Cancel") | {
+    return modal(choice.label, blocks, "Cancel") | {
         "callback_id": cards.ANSWER,
         "private_metadata": str(Button(question.id, question.revision, choice.label)),
         "submit": words.plain("Save" if editing else choice.label, _LONGEST_TITLE),
@@ -70,7 +70,7 @@ def refusal(why: Refused, view: Json) -> Json:
     inputs = [block["block_id"] for block in view.get("blocks", ()) if block["type"] == "input"]
     if inputs and isinstance(why, answers.Unchecked):
         return {"response_action": "errors", "errors": {inputs[0]: str(why)}}
-    return {"response_action": "update", "view": _modal("Not counted", richtext.authored(why.pieces))}
+    return {"response_action": "update", "view": modal("Not counted", richtext.authored(why.pieces))}
 
 
 def whole(question: Question, page: int) -> Json:
@@ -88,7 +88,7 @@ def whole(question: Question, page: int) -> Json:
     ]
     if turns:
         shown += [words.small(f"Page {page + 1} of {len(starts)}"), {"type": "actions", "elements": turns}]
-    return _modal("In full", shown)
+    return modal("In full", shown)
 
 
 def _portions(elements: list[Json]) -> Iterator[list[Json]]:

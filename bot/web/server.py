@@ -3,13 +3,15 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from bot.web import openapi
+from bot import links
+from bot.web import openapi, page
 from bot.web.access import slack_body
 from bot.web.agent_tools import AgentTools
 from bot.web.api import Api
@@ -115,6 +117,7 @@ class WebServer:
         app = web.Application(middlewares=[answer], client_max_size=MAX_BODY)
         app.add_routes(web.route(route.method, route.path, with_config(route.serve)) for route in self._routes)
         app.add_routes([web.post("/mcp", with_config(self._tools.serve)), web.post("/slack/events", self._slack)])
+        app.add_routes([web.get(links.PATH, partial(page.serve, self._deployment))])
         return app
 
     async def _slack(self, request: web.Request) -> web.StreamResponse:

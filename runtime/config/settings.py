@@ -65,6 +65,15 @@ class ApiKey(Model):
 class HttpSettings(Model):
     listen: Text = "127.0.0.1:8080"
     api_keys: Annotated[list[Annotated[ApiKey, BeforeValidator(short_for("key"))]], Listed] = []
+    public_url: Url | None = None
+    allow_insecure_http: bool = False
+
+    @model_validator(mode="after")
+    def _fit_for_links(self) -> Self:
+        if self.public_url and re.search(r"[?#@\s]", self.public_url):
+            raise Misfit("must be an address such as https://bot.example.com, with no query or password", "public_url")
+        require_tls(self.public_url, self.allow_insecure_http, "public_url")
+        return self
 
     @field_validator("listen")
     @classmethod

@@ -3,12 +3,13 @@
 from runtime.desk.answers import Refused
 from runtime.desk.arrival import Arrival
 from runtime.record.events import Halted
+from runtime.record.notices import Say
 from runtime.record.questions import Question
 from runtime.record.values import ENDINGS, Pieces
 from runtime.store import reads
 from runtime.store.people import Thread
 from runtime.store.reads import RunRow
-from runtime.store.transition import Mail, Priority, Receipt
+from runtime.store.transition import Mail, Post, Priority, Receipt
 
 _LONGEST_DESCRIPTION = 200
 _PARKED = {
@@ -74,7 +75,8 @@ async def _status(arrival: Arrival, row: RunRow, questions: list[Question]) -> R
         pieces.append((f" An admin has paused all work{pause.because}.", True))
     latest = f" The latest turn used {_count(run.turn.rounds, 'round')}." if run.turns else ""
     pieces.append((f"\nUsed so far: {', '.join(used)}.{latest}\nRun `{row.id}`", False))
-    return await arrival.commit(posts=[arrival.reply(pieces)])
+    place = arrival.message.place
+    return await arrival.commit(posts=[Post(place.channel, Say(pieces, place, about=row.id))])
 
 
 def _count(number: int, unit: str) -> str:

@@ -134,7 +134,9 @@ class Worker:
             driver.poke()
 
     def _heed_pause(self, _: str) -> None:
-        self._deployment.store.look_for_work()
+        store = self._deployment.store
+        log.info("all work is paused" if store.pauses.current else "work goes on")
+        store.look_for_work()
         for driver in self._drivers.values():
             driver.poke()
 

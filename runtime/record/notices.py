@@ -32,6 +32,8 @@ class Say(Notice):
     place: Place | None = None
     to: str | None = None
     """Only this person sees it."""
+    about: str | None = None
+    """A run whose record it offers to show."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,8 +20,7 @@ PATIENCE_MS = 20_000
 
 
 @asynccontextmanager
-async def browse(url, *, color_scheme="light", width=1360, height=860):
-    """Gives a `Tab` on the page. A script error, or a request to any other address, fails the test."""
+async def launch():
     chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if chromium is None:
         missing("Chromium is not on PATH.")
@@ -29,20 +28,27 @@ async def browse(url, *, color_scheme="light", width=1360, height=860):
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium, args=FLAGS)
         try:
-            page = await browser.new_page(viewport={"width": width, "height": height}, color_scheme=color_scheme)
-            page.set_default_timeout(PATIENCE_MS)
-            problems = []
-            page.on("pageerror", lambda error: problems.append(error.stack or error.message))
-            page.on("request", lambda request: request.url.startswith(url) or problems.append(request.url))
-            try:
-                await page.goto(url)
-                tab = Tab(page)
-                await tab.settle()
-                yield tab
-            finally:
-                assert not problems
+            yield browser
         finally:
             await browser.close()
+
+
+@asynccontextmanager
+async def browse(url, *, color_scheme="light", width=1360, height=860):
+    """Gives a `Tab` on the page. A script error, or a request to any other address, fails the test."""
+    async with launch() as browser:
+        page = await browser.new_page(viewport={"width": width, "height": height}, color_scheme=color_scheme)
+        page.set_default_timeout(PATIENCE_MS)
+        problems = []
+        page.on("pageerror", lambda error: problems.append(error.stack or error.message))
+        page.on("request", lambda request: request.url.startswith(url) or problems.append(request.url))
+        try:
+            await page.goto(url)
+            tab = Tab(page)
+            await tab.settle()
+            yield tab
+        finally:
+            assert not problems
 
 
 class Tab:
