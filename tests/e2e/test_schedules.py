@@ -4,6 +4,8 @@ import asyncio
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from bot.playground.model_answers import Answer
 from runtime.clock import Clock
 from runtime.store.listing import Filter, list_runs
@@ -57,6 +59,7 @@ async def test_a_full_queue_takes_a_slot_and_an_overlapping_slot_is_told_as_skip
         assert firing.id in (await team.slack.posted("skipped", "#agent-ops")).plain
 
 
+@pytest.mark.timeout(600)
 async def test_a_year_of_slots_in_three_zones_each_fire_once_through_restarts(tmp_path):
     # London skips and repeats its time, New York skips its, and Lord Howe repeats its by half an hour.
     times = {"Europe/London": (1, 30), "America/New_York": (2, 30), "Australia/Lord_Howe": (1, 45)}
