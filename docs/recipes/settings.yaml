@@ -19,10 +19,12 @@ mcp:
     request_timeout: 200                 # a deploy answers when it has finished
   db:
     url: $DB_ADMIN_URL
-    effects: {list_stale_backups: read, revoke_access: idempotent}     # so a revocation is repeated without asking
+    effects:
+      list_stale_backups: read
+      grant_access: idempotent           # so a lost result never leaves access open while a card waits
+      revoke_access: idempotent          # so a revocation is repeated without asking
   mail:
     url: $MAIL_URL
 
 execution:
   tool_timeout: 200
-  function: {items: 4000}                # the longest list that the sweep may take

@@ -1,4 +1,4 @@
-# db.grant_access {user, database}    user is the requester's Slack id. The result is not used
+# db.grant_access {user, database}    user is the requester's Slack id. Granting twice is harmless
 # db.revoke_access {user, database}   succeeds also when there is nothing to revoke. The result is not used
 description: Gives you access to a database for four hours
 instructions: You arrange temporary database access.
