@@ -9,7 +9,8 @@ from bot.cli.check_text import report_text
 from bot.cli.shared import CONFIG, ConfigOption, JsonOption, fail, print_json
 from runtime.analysis.flow import Finding
 from runtime.analysis.report import analyse, findings_json
-from runtime.config.loader import ConfigError, load
+from runtime.config.loader import Config, ConfigError, load
+from runtime.scenarios.files import load_scenarios
 
 
 def command(
@@ -29,12 +30,16 @@ def command(
             print_json(findings_json([Finding(problem, "config", error=True) for problem in error.problems]))
             raise typer.Exit(1) from None
         fail(f"{error}\n`--offline` checks without variables." if " is not set; " in str(error) else error)
-    found = None
+    found = timings = None
     if not offline:
         from bot.cli.check_servers import ask_servers
 
         found = asyncio.run(ask_servers(config))
-    report = analyse(config, found, items)
+        timings = _timings(config) if items else None
+    report = analyse(config, found, items, timings)
+    scenarios = load_scenarios(config)
+    report.findings.extend(Finding(problem, "scenario", error=True) for problem in scenarios.problems)
+    report.findings.extend(Finding(warning, "scenario") for warning in scenarios.warnings)
     if as_json:
         print_json(report.to_json() | ({"graph": report.graph} if graph else {}))
     else:
@@ -42,3 +47,15 @@ def command(
         if graph and not report.ok:
             fail("\n".join(str(finding.problem) for finding in report.findings if finding.error))
     raise typer.Exit(0 if report.ok else 1)
+
+
+def _timings(config: Config) -> dict[str, float] | None:
+    from runtime.analysis.timings import recorded_timings
+    from runtime.store.database import StoreError
+    from runtime.store.peek import peek
+
+    try:
+        return asyncio.run(peek(config.database_url, lambda connection: recorded_timings(connection, config)))
+    except StoreError as error:
+        typer.echo(config.secrets.scrub(f"No recorded timings are used. {error}"), err=True)
+        return None

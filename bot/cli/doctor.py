@@ -1,8 +1,11 @@
 """`handrail doctor`."""
 
 import asyncio
+import os
+import time
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from pathlib import Path
 
 import typer
 
@@ -13,10 +16,13 @@ from runtime.clock import Clock
 from runtime.config.config import Config
 from runtime.outside.models import ModelProfiles
 from runtime.ports import Bounds, Fault, Request
+from runtime.store.database import StoreError, parse, sqlite_file
+from runtime.store.figures import figures
+from runtime.store.peek import peek
 
 
 def command(folder: ConfigOption = CONFIG, as_json: JsonOption = False) -> None:
-    """Check tokens, scopes, channels, people, models and servers. Exits 1 if any fails.
+    """Check tokens, scopes, channels, people, models, servers and the database. Exits 1 if any fails.
 
     It posts nothing and calls no tool. Each model profile in use gets one short request.
     """
@@ -44,7 +50,28 @@ async def _all(config: Config) -> list[Verdict]:
     # Loading a model's SDK holds up the loop for longer than a look-up in Slack may take.
     slack = await collect(examine_slack(config))
     models, servers = await asyncio.gather(collect(_models(config)), collect(_servers(config)))
-    return slack + models + servers
+    return [*slack, *models, *servers, await _database(config)]
+
+
+async def _database(config: Config) -> Verdict:
+    file = sqlite_file(parse(config.database_url))
+    try:
+        found = await peek(config.database_url, lambda connection: figures(connection, time.time()))
+        if file and (cause := _unwritable(file)):
+            return Verdict("database", False, cause)
+    except StoreError as error:
+        return Verdict("database", False, str(error))
+    if found is None:
+        return Verdict("database", True, "is not set up for this version yet; `handrail run` does that")
+    return Verdict("database", True, ", ".join(f"{count:,} {status}" for status, count in found.runs.items()))
+
+
+def _unwritable(file: Path) -> str | None:
+    """SQLite keeps its journal beside the file."""
+    if not (folder := next(filter(os.path.exists, file.parents))).is_dir():
+        return f"{folder} is not a folder"
+    shut = (path for path in (file, folder) if os.path.exists(path) and not os.access(path, os.W_OK))
+    return next((f"{path} cannot be written by this user" for path in shut), None)
 
 
 async def _models(config: Config) -> AsyncIterator[Verdict]:

@@ -180,9 +180,18 @@ def export(
     until: Until = None,
     folder: ConfigOption = CONFIG,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
+    scenario: Annotated[bool, typer.Option("--scenario", help="Print one run as a scenario for `test`.")] = False,
 ) -> None:
-    """Print the record for an audit, as JSON Lines or CSV."""
+    """Print the record for an audit, as JSON Lines or CSV, or one run as a scenario."""
     wanted = Filter(_targets(agent), status, trigger, since, until)
+    if scenario:
+        if not ids or len(ids) > 1 or wanted != Filter() or as_json or format == "csv":
+            fail("--scenario takes one run, and no filter or format.")
+        # Only this needs the whole engine.
+        from bot.cli.runs_scenario import print_scenario
+
+        print_scenario(folder, _id(ids[0]))
+        return
     if ids and wanted != Filter():
         fail("Give either runs or filters, not both.")
     write = runs_export.write_csv if format == "csv" and not as_json else runs_export.write_json_lines

@@ -8,7 +8,7 @@ import typer
 from bot.cli.schema_files import KINDS, json_schema
 from bot.cli.shared import CONFIG, ConfigOption, fail, print_json
 
-Kind = Literal["settings", "agent", "function", "trigger"]
+Kind = Literal["settings", "agent", "function", "trigger", "scenario"]
 
 
 def command(

@@ -10,8 +10,15 @@ from runtime.config.settings import Settings
 from runtime.config.triggers import Trigger
 from runtime.fields import TYPES
 from runtime.ports import Json
+from runtime.scenarios.format import Scenario
 
-KINDS: dict[str, type[BaseModel]] = {"settings": Settings, "agent": Agent, "function": Function, "trigger": Trigger}
+KINDS: dict[str, type[BaseModel]] = {
+    "settings": Settings,
+    "agent": Agent,
+    "function": Function,
+    "trigger": Trigger,
+    "scenario": Scenario,
+}
 
 _TEXT: Json = {"type": "string"}
 _VARIABLE: Json = {"type": "string", "pattern": r"^\$[A-Za-z_]\w*$"}
@@ -23,6 +30,7 @@ _SHORTHAND: dict[str, Json | None] = {
     "_seconds": _TEXT,
     "_arguments": None,
     "_long_form": {"const": "always"},
+    "_groups": {"type": ["string", "array"], "items": _TEXT},
     "_schema": {"enum": list(TYPES)},
 }
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum"}

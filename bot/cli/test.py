@@ -1,15 +1,17 @@
 """`handrail test`."""
 
 import logging
+import sys
 from dataclasses import asdict
 from typing import Annotated
 
+import structlog
 import typer
 
-from bot import logs
 from bot.cli.shared import CONFIG, ConfigOption, JsonOption, fail, load_or_exit, print_json
+from runtime.config.config import Config
 from runtime.config.values import suggest
-from runtime.scenarios.files import load_scenarios
+from runtime.scenarios.files import Source, load_scenarios
 from runtime.scenarios.player import Played, play
 
 _COLOURS = {"-": "red", "+": "green"}
@@ -36,10 +38,9 @@ def command(
         if name not in found.sources:
             fail(f"There is no scenario `{name}`{suggest(name, found.sources)}")
 
-    logs.configure(config.secrets, logging.ERROR)
     results: dict[str, Played] = {}
     for name in dict.fromkeys(chosen):
-        results[name] = play(config, found.sources[name])
+        results[name] = play_quietly(config, found.sources[name])
         if not as_json:
             _print(name, results[name], verbose)
     failed = sum(bool(played.differences) for played in results.values())
@@ -48,6 +49,20 @@ def command(
     else:
         typer.echo(f"\n{len(results) - failed} passed, {failed} failed.")
     raise typer.Exit(1 if failed else 0)
+
+
+def play_quietly(config: Config, source: Source) -> Played:
+    """The engine's log would spoil the report, but a fault in Handrail itself must show."""
+    before, render = structlog.get_config(), structlog.processors.LogfmtRenderer()
+    structlog.configure(
+        processors=[structlog.processors.format_exc_info, render, lambda _, __, line: config.secrets.scrub(line)],
+        wrapper_class=structlog.make_filtering_bound_logger(logging.ERROR),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+    )
+    try:
+        return play(config, source)
+    finally:
+        structlog.configure(**before)
 
 
 def _print(name: str, played: Played, verbose: bool) -> None:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from runtime.desk.history import compact
-from runtime.scenarios.format import ExpectedWrite
+from runtime.scenarios.format import ToolUse
 from runtime.scenarios.matching import fits, mentions
 from runtime.scenarios.stand_ins import Made
 
@@ -44,7 +44,7 @@ def of_posts(found: Sequence[str], wanted: Sequence[str]) -> list[str]:
     return [] if same else [*lines, *(f"+ {text}" for text in found[at:])]
 
 
-def of_writes(found: Sequence[Made], wanted: Sequence[ExpectedWrite]) -> list[str]:
+def of_writes(found: Sequence[Made], wanted: Sequence[ToolUse]) -> list[str]:
     """In any order, since items run side by side."""
     left, met, missing = list(found), [], []
     # One that names few arguments must not take the write that another describes.

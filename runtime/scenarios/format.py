@@ -52,6 +52,10 @@ class Member(Model):
     external: bool = False
 
 
+def _groups(given: Any) -> Any:
+    return short_for("groups")(given)
+
+
 class Scripted(Model):
     """What a tool's result and a model's reply share."""
 
@@ -107,23 +111,18 @@ class ModelReply(Scripted):
         return self
 
 
-class ExpectedWrite(Model):
-    call: Words
-    with_: Json = Field(default={}, alias="with")
-
-
 class Expectation(Model):
     status: Status | None = None
     reason: Literal[_REASONS] | None = None  # type: ignore[valid-type]
     phases: Annotated[list[Name], Listed] | None = None
     posts: Annotated[list[Words], Listed] | None = None
-    writes: Annotated[list[Annotated[ExpectedWrite, BeforeValidator(short_for("call"))]], Listed] | None = None
+    writes: Annotated[list[Annotated[ToolUse, BeforeValidator(short_for("call"))]], Listed] | None = None
     output: Any = None
     error: Words | None = None
 
     @model_validator(mode="after")
     def _checks_something(self) -> Self:
-        if not self.model_fields_set:
+        if "output" not in self.model_fields_set and all(value is None for _, value in self):
             raise ValueError(f"checks nothing; give it one of {', '.join(type(self).model_fields)}")
         return self
 
@@ -184,7 +183,7 @@ class Cue(Model):
 class Scenario(Model):
     description: Text = ""
     like: Name | None = None
-    people: dict[UserId, Annotated[Member, BeforeValidator(short_for("groups"))]] = {}
+    people: dict[UserId, Annotated[Member, BeforeValidator(_groups)]] = {}
     tools: dict[str, ToolScript] = {}
     model: Annotated[list[Annotated[ModelReply, BeforeValidator(short_for("say"))]], Listed] = []
     steps: Annotated[list[Cue], Field(min_length=1)]

@@ -1,13 +1,15 @@
 """How what a scenario says is compared with what happened."""
 
+import re
 from typing import Any
 
 ANY_TEXT = "..."
+_GAP = re.compile(r"\.{3,}")
 
 
 def mentions(text: str, wanted: str) -> bool:
     """Whether the words are somewhere in the text, however either is wrapped."""
-    return _spells(" ".join(text.split()), ANY_TEXT + " ".join(wanted.split()) + ANY_TEXT)
+    return _after(" ".join(text.split()), _GAP.split(" ".join(wanted.split())), 0) is not None
 
 
 def fits(value: Any, wanted: Any) -> bool:
@@ -25,12 +27,15 @@ def fits(value: Any, wanted: Any) -> bool:
 def _spells(text: str, pattern: str) -> bool:
     if text == pattern or ANY_TEXT not in pattern:
         return text == pattern
-    first, *middle, last = pattern.split(ANY_TEXT)
-    if not text.startswith(first):
-        return False
-    at = len(first)
-    for part in middle:
+    first, *middle, last = _GAP.split(pattern)
+    at = _after(text, middle, len(first)) if text.startswith(first) else None
+    return at is not None and text[at:].endswith(last)
+
+
+def _after(text: str, parts: list[str], at: int) -> int | None:
+    """Where the last of the parts ends, if they are all there in order."""
+    for part in parts:
         if (at := text.find(part, at)) < 0:
-            return False
+            return None
         at += len(part)
-    return text[at:].endswith(last)
+    return at
