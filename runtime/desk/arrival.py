@@ -81,6 +81,8 @@ class Arrival:
     @classmethod
     async def of(cls, deployment: Deployment, message: Message) -> Self:
         text = await message.readable(message.text) if message.readable else message.text
+        # JSON can carry half a surrogate pair, which no model takes.
+        text = text.encode(errors="replace").decode()
         # What is left of "@handrail, do this".
         text = re.sub(r"\A(?:,|:(?=\s))", "", text.strip()).strip()
         person: Standing | Unconfirmed

@@ -1,5 +1,7 @@
 """Several processes on one PostgreSQL."""
 
+import asyncio
+
 import pytest
 from sqlalchemy import select
 
@@ -48,3 +50,26 @@ async def test_a_lane_is_taken_over_when_its_lease_lapses_and_nothing_is_sent_tw
     first._poller.cancel()  # As if frozen: it renews nothing.
     await office.emptied(step=5)
     assert office.said("#finance", asked) == ["one", "two"]
+
+
+async def test_a_process_that_froze_as_it_was_posting_takes_its_late_post_back(office, monkeypatch):
+    client, frozen, thawed = office.workspace.client, asyncio.Event(), asyncio.Event()
+
+    async def freeze_once(method, call=client.api_call, **arguments):
+        if method == "chat.postMessage" and not frozen.is_set():
+            first._poller.cancel()
+            frozen.set()
+            await thawed.wait()
+        return await call(method, **arguments)
+
+    monkeypatch.setattr(client, "api_call", freeze_once)
+    first = await office.courier()
+    run, asked = await office.chat()
+    await office.post(run, note("one"))
+    await frozen.wait()
+    await office.courier(own_store=True)
+    await office.emptied(step=5)
+    kept = await office.slack.posted("one")
+    thawed.set()
+    await office.called("chat.delete")
+    assert office.slack.messages("#finance", asked) == [asked, kept]
