@@ -32,11 +32,11 @@ def configure(secrets: Secrets, level: int = logging.INFO, out: TextIO | None = 
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
 
 
-def _where_raised(info: tuple[type[BaseException], BaseException, TracebackType | None]) -> str:
+def _where_raised(exc_info: tuple[type[BaseException], BaseException, TracebackType | None]) -> str:
     """A traceback with each error's type, and not its message, which may quote whatever was being handled."""
     parts: list[str] = []
-    error: traceback.TracebackException | None = traceback.TracebackException(*info)
-    raised: BaseException | None = info[1]
+    error: traceback.TracebackException | None = traceback.TracebackException(*exc_info)
+    raised: BaseException | None = exc_info[1]
     while error and raised:
         parts.insert(0, f"{''.join(error.stack.format())}{type(raised).__qualname__}")
         error, raised = error.__cause__ or error.__context__, raised.__cause__ or raised.__context__

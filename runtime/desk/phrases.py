@@ -13,7 +13,7 @@ def utc(moment: float) -> str:
 
 def origin_of(row: RunRow) -> str:
     words = [row.origin.replace("_", " "), row.trigger, row.parent and f"of {row.parent}"]
-    return " ".join(filter(None, [*words, row.dry and row.origin != "dry_run" and "(dry run)"]))
+    return " ".join(filter(None, [*words, "(dry run)" if row.dry and row.origin != "dry_run" else ""]))
 
 
 def used(usage: Usage) -> str:
