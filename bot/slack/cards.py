@@ -64,7 +64,8 @@ def draw(
     else:
         blocks += _tally(question)
         if question.kind == "limit":
-            blocks.append(words.section(f"Press Continue{', or reply,' if in_thread else ''} to go on from here."))
+            replies = in_thread and question.run == question.root
+            blocks.append(words.section(f"Press Continue{', or reply,' if replies else ''} to go on from here."))
         if nobody:
             blocks.append(_unanswerable(question))
         buttons = [_button(question, choice, position) for position, choice in enumerate(question.choices)]

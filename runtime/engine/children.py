@@ -7,7 +7,7 @@ from runtime.engine import limits, prompts
 from runtime.engine.moves import Blocked, Delegate, End, Hold, Moves, Scene, is_aside
 from runtime.engine.starts import CannotStart, checked_input, definition_of, derived_id, starting
 from runtime.record import events as e
-from runtime.record.fold_work import failure_of
+from runtime.record.fold_work import NEVER_HANDLED, failure_of
 from runtime.record.run import CHECK_TASK, Call, Child, Run
 from runtime.record.values import Failure, Outcome, Stop, refused
 from runtime.store.transition import NewRun, Priority
@@ -145,7 +145,9 @@ def report(run: Run, ending: e.Ended) -> e.Reported:
     """What a child tells its parent."""
     error: Failure | None = failure_of(ending)
     if error:
-        outcome = Outcome(error=replace(error, message=f"{run.started.kind}.{run.started.name}: {error.message}"))
+        # Whoever stopped it left a write unsettled, so neither `on_error` nor a model may try another way.
+        code = "cancelled" if run.doubts and error.code not in NEVER_HANDLED else error.code
+        outcome = Outcome(error=Failure(code, f"{run.started.kind}.{run.started.name}: {error.message}", error.limit))
     elif run.steps and run.output is not None:
         outcome = Outcome(run.output, json.dumps(run.output, ensure_ascii=False))
     elif run.steps:

@@ -1,6 +1,6 @@
 """What an event means for others: posts, questions, mail and tallies. They are committed with it."""
 
-from runtime.engine import children, limits, pausing, recovery
+from runtime.engine import children, limits, pausing, prompts, recovery
 from runtime.engine.moves import Scene
 from runtime.record import codec
 from runtime.record import events as e
@@ -42,6 +42,11 @@ def add(scene: Scene, event: e.Event, transition: Transition) -> None:
             transition.mail.append(Mail(event.child, e.Halted(gently=_ends_by_itself(run)), Priority.AT_ONCE))
         case e.Parked():
             _pause(run, transition)
+        case e.Paused() if run.parked:
+            _pause(run, transition, event.why)
+        case e.Halted(gently=False) if run.conclusion and (ending := _dismissed(run)):
+            # They are seeing their writes through, and a stop does not wait for that.
+            transition.mail += [Mail(child, event, Priority.AT_ONCE) for child in ending]
         case e.Halted() if run.parked and (run.conclusion or (event.gently and run.in_doubt)):
             # Its parent took it that it would end at once.
             _pause(run, transition)
@@ -51,10 +56,15 @@ def add(scene: Scene, event: e.Event, transition: Transition) -> None:
             _ended(scene, event, transition)
 
 
-def _pause(run: Run, transition: Transition) -> None:
+def _pause(run: Run, transition: Transition, why: str = "") -> None:
     """So that its parent does not keep a place, and spend its time, on waiting."""
     if run.parent and not run.endings:
-        transition.mail.append(Mail(run.parent, e.Paused(run.id), Priority.UNATTENDED, rouses=False))
+        paused = e.Paused(run.id, why or prompts.why_waiting(run))
+        transition.mail.append(Mail(run.parent, paused, Priority.UNATTENDED, rouses=False))
+
+
+def _dismissed(run: Run) -> list[str]:
+    return [child.id for child in run.working.values() if child.dismissed]
 
 
 def _ends_by_itself(run: Run) -> bool:

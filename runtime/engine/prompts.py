@@ -1,6 +1,7 @@
 """Handrail's own words to a model."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from runtime.record import transcript
@@ -67,11 +68,23 @@ def aside(run: Run) -> str:
     lines += [f"Nobody knows whether this write happened: {doubt}" for doubt in run.doubts]
     for talk in run.talks.values():
         lines.append(f"Its work so far:\n{transcript.flatten(talk.messages[-40:])[-_LONGEST_WORK:]}")
+    lines += _open_questions(run)
+    lines += [f"It called {child.target}, which last said:\n{child.why}" for child in run.working.values() if child.why]
+    return "\n\n".join([*lines, "Answer the last message in the thread."])
+
+
+def _open_questions(run: Run) -> Iterator[str]:
     for asking in run.questions.values():
         question = asking.question
         about = text_of(question.text) or f"{question.tool or ''} {_json(question.arguments)}"
-        lines.append(f"An open {question.kind}, with {', '.join(c.label for c in question.choices)}: {about}")
-    return "\n\n".join([*lines, "Answer the last message in the thread."])
+        yield f"An open {question.kind}, with {', '.join(c.label for c in question.choices)}: {about}"
+
+
+def why_waiting(run: Run) -> str:
+    """For an aside of the run that called this one."""
+    if not run.questions:
+        return next((child.why for child in run.working.values() if child.why), "")
+    return "\n".join([*_open_questions(run), f"Its results: {results(run)}"])[:_LONGEST_RESULT]
 
 
 def summary(talk: Talk, text: str) -> str:

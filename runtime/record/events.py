@@ -136,6 +136,8 @@ class Paused(Event):
     """A child is waiting for something that may take long."""
 
     child: str
+    why: str = ""
+    """Its open questions, in words for a model."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -242,7 +242,8 @@ def _(event: e.Spawned, run: Run, at: float) -> None:
 
 @apply.register
 def _(event: e.Paused, run: Run, at: float) -> None:
-    run.children[event.child].paused = True
+    child = run.children[event.child]
+    child.paused, child.why = True, event.why
 
 
 @apply.register

@@ -61,6 +61,7 @@ class Child:
     since: float
     """On the run's own clock."""
     paused: bool = False
+    why: str = ""
     dismissed: bool = False
     detached: bool = False
     """The model has a task id for it, and no call is waiting."""
