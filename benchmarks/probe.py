@@ -3,6 +3,8 @@
 SIGUSR1 begins a profile and SIGUSR2 writes it. Samples follow CPU time, so other load hardly skews them.
 """
 
+import ctypes
+import gc
 import json
 import re
 import runpy
@@ -17,6 +19,7 @@ from types import CodeType, FrameType
 from sqlalchemy import Engine, event
 
 LAYERS = {
+    "garbage collection": "benchmarks/probe.py:_collected",
     "store": "runtime/store/",
     "engine": "runtime/(engine|record|config|clock|templates|sandbox|fields|ports)",
     "desk": "runtime/desk/",
@@ -32,7 +35,12 @@ LAYERS = {
     "LangChain and LangGraph": "lang(chain|graph|smith)",
 }
 """A sample counts for the innermost of these on its stack, so each includes the HTTP and JSON work that it asks for."""
-_INTERVAL = 0.002
+_NANOSECONDS = 2_000_000
+_LIBC = ctypes.CDLL(None)
+
+
+def _collected(*_: object) -> None:
+    """A sample that falls due during a collection is taken here, not in whatever code set it off."""
 
 
 @cache
@@ -50,13 +58,20 @@ class Probe:
         event.listen(Engine, "before_cursor_execute", lambda _, __, sql, *___: self._statements.update([sql]))
         for number, handler in {signal.SIGUSR1: self._begin, signal.SIGUSR2: self._end}.items():
             signal.signal(number, handler)
-        signal.signal(signal.SIGPROF, self._sample)
+        signal.signal(signal.SIGALRM, self._sample)
+        gc.callbacks.append(_collected)
+        # `setitimer` would count SQLite's threads too, and so sample this one while it only waits for them.
+        self._timer = ctypes.c_void_p()
+        _LIBC.timer_create(time.CLOCK_THREAD_CPUTIME_ID, None, ctypes.byref(self._timer))
+
+    def _sample_every(self, nanoseconds: int) -> None:
+        _LIBC.timer_settime(self._timer, 0, (ctypes.c_long * 4)(0, nanoseconds, 0, nanoseconds), None)
 
     def _begin(self, *_: object) -> None:
         self._stacks.clear()
         self._statements.clear()
         self._sampled, self._others = time.thread_time(), time.process_time() - time.thread_time()
-        signal.setitimer(signal.ITIMER_PROF, _INTERVAL, _INTERVAL)
+        self._sample_every(_NANOSECONDS)
 
     def _sample(self, _: int, frame: FrameType | None) -> None:
         spent, stack = time.thread_time() - self._sampled, []
@@ -67,7 +82,7 @@ class Probe:
         self._sampled = time.thread_time()
 
     def _end(self, *_: object) -> None:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        self._sample_every(0)
         layers = Counter({"other threads (SQLite itself)": time.process_time() - time.thread_time() - self._others})
         functions: Counter[str] = Counter()
         for stack, spent in self._stacks.items():

@@ -53,7 +53,7 @@ async def serve(hear: Callable[[str, str], Awaitable[Reply]], approve: Callable[
     stopping = asyncio.Event()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
     async with aiohttp.ClientSession() as session:
-        slack = AsyncWebClient(os.environ["SLACK_BOT_TOKEN"], os.environ["SLACK_API_URL"], session=session)
+        slack = AsyncWebClient(os.environ.pop("SLACK_BOT_TOKEN"), os.environ["SLACK_API_URL"], session=session)
         app = AsyncApp(client=slack, request_verification_enabled=False)
 
         async def post(channel: str, thread: str, reply: Reply) -> None:
