@@ -36,7 +36,7 @@ async def view(deployment: Deployment, user: str, run: str) -> Json:
     account = await account_for(deployment, person, run)
     blocks = [*_summary(account), *_page(deployment, user, run), *_writes(account), *_timeline(account)]
     limits = (f"`{meter.limit}` {meter.figures}" for meter in account.meters)
-    return modals.modal(TITLE, [*blocks, _heading("Limits"), words.small(*limits)])
+    return modals.modal(TITLE, [*blocks, _heading("The most used of each limit"), words.small(*limits)])
 
 
 def _heading(text: str) -> Json:
@@ -97,7 +97,7 @@ def _line(account: Account, line: Line) -> Iterator[Json | str]:
     if subject := phrases.subject_of(line):
         yield from (" ", richtext.text(_short(subject), code=True))
     if deed.by:
-        yield from (" by ", deed.by if "@" in deed.by else richtext.user(deed.by))
+        yield from (f" {phrases.by_or_from(line)} ", deed.by if "@" in deed.by else richtext.user(deed.by))
     if deed.text:
         yield f": {_short(deed.text)}"
 

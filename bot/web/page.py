@@ -15,7 +15,6 @@ from jinja2 import Environment, StrictUndefined, Template
 from bot import links
 from bot.web import page_graph
 from runtime.analysis.flow import Flow
-from runtime.config.values import spell
 from runtime.desk import phrases
 from runtime.desk.access import standing
 from runtime.desk.account import Account, account_for
@@ -30,6 +29,7 @@ _FIRST_LINES, _LAST_LINES = 200, 800
 _MOST_WRITES = 200
 _MOST_PEOPLE = 50
 _LONGEST = 4000
+_UNITS = ((86_400, "days"), (3600, "hours"), (60, "minutes"))
 _AGAIN = "In Slack, press “What happened” on the run to get a new one."
 
 
@@ -78,7 +78,8 @@ def _contents(deployment: Deployment, account: Account) -> dict[str, Any]:
 
 
 def _lasted(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 60 else spell(round(seconds))
+    size, unit = next(((size, unit) for size, unit in _UNITS if seconds >= 2 * size), (1, "s"))
+    return f"{round(seconds / size, 1):g} {unit}"
 
 
 async def _names(deployment: Deployment, account: Account) -> dict[str, str]:

@@ -11,8 +11,8 @@ from itertools import pairwise
 from runtime.analysis.flow import END, Flow
 from runtime.config.steps import Step
 
-WIDTH = 190
-_HEIGHT, _GAP, _PORT, _LABELS, _LANE, _CORNER = 46, 30, 16, 84, 12, 6
+WIDTH = 176
+_HEIGHT, _GAP, _PORT, _LABELS, _LANE, _CORNER = 46, 30, 16, 146, 12, 6
 _USUAL = ("next", "answer", "skipped")
 
 

@@ -30,6 +30,10 @@ def subject_of(line: Line) -> str:
     return "" if line.run in line.deed.subject else line.deed.subject
 
 
+def by_or_from(line: Line) -> str:
+    return "from" if line.deed.what == "heard" else "by"
+
+
 def data_of(line: Line) -> str:
     return compact(line.deed.data) if line.deed.data else ""
 

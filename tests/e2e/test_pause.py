@@ -1,7 +1,7 @@
 import asyncio
 import json
 
-from bot.playground.model_answers import call
+from bot.playground.model_answers import Answer, call
 from runtime.desk import pausing
 from tests.support.operating import handrail, held
 from tests.support.team import ADMIN, CLERK, MANAGER
@@ -162,6 +162,36 @@ async def test_paused_time_does_not_bring_a_parked_run_nearer_to_being_abandoned
     await team.reply(thread, "Three.")
     await team.rests(thread, "completed")
     assert (await team.state(thread)).results["think"] == {"n": 3}
+
+
+async def test_paused_time_does_not_make_a_run_that_is_backing_off_give_up(team):
+    team.model.play(*[Answer(status=529)] * 2, "At last.")
+    await team.start()
+    thread = await team.ask("Hello?")
+    await team.until(lambda: _has(team, thread, "Faulted"))
+    await switch(team, True)
+    team.clock.skip(2 * HOUR)
+    await switch(team, False)
+
+    async def failed_again():
+        return (await team.state(thread)).failures == 2
+
+    await team.until(failed_again)
+    team.clock.skip(10)
+    await team.slack.posted("At last.", thread=thread)
+
+
+async def test_a_running_bot_heeds_a_pause_from_the_command_line(team):
+    await team.start()
+    await handrail(team, "pause", "--reason", "quarter\nend")
+    await team.slack.posted("paused from the command line (quarter end)", channel="#agent-ops")
+
+    async def heeded():
+        return team.bot.deployment.store.pauses.current
+
+    await team.until(heeded)
+    await held(team, await team.ask("Hello?"))
+    assert not team.model.requests
 
 
 async def test_stop_works_during_a_pause_on_a_run_and_its_child(team):

@@ -14,7 +14,8 @@ PUBLIC = "https://bot.example.com"
 HOSTILE = "<script>alert(1)</script> <!channel> \u202e"
 INVOICE = """
 script:
-  bill: {call: erp.get_invoice, next: approve}
+  bill: {call: erp.get_invoice, next: note}
+  note: {set: {seen: true}, next: approve}
   approve:
     ask: "Pay {{ bill.amount }} to {{ bill.payee }}?"
     who: [U0MANAGER]
@@ -66,7 +67,7 @@ async def get(team, url):
 async def test_status_leads_to_who_decided_what_was_written_and_the_limits(team):
     thread = await invoice(team)
     shown = (await window(team, CLERK, await status(team, thread))).plain
-    for words in ("invoice: completed", "erp.pay: done", '"amount": 120', "answered by", "2 of 32 steps used"):
+    for words in ("invoice: completed", "erp.pay: done", '"amount": 120', "answered by", "3 of 32 steps used"):
         assert words in shown
     assert "<!channel> \\u202e" in shown
 
@@ -131,10 +132,10 @@ async def test_the_page_shows_the_way_taken_loads_nothing_and_keeps_text_as_text
         page.on("request", lambda request: seen.append(request.url))
         page.on("console", lambda message: seen.append(message.text))
         await page.goto(url)
-        await expect(page.locator(".node.taken .name")).to_have_text(["bill", "approve", "pay", "paid"])
-        await expect(page.locator(".arrow.taken")).to_have_count(3)
+        await expect(page.locator(".node.taken .name")).to_have_text(["bill", "note", "approve", "pay", "paid"])
+        await expect(page.locator(".arrow.taken")).to_have_count(4)
         await expect(page.locator("#writes")).to_contain_text("<script>alert(1)</script> <!channel> \\u202e")
-        await expect(page.locator("#limits")).to_contain_text("2 of 32 steps used")
+        await expect(page.locator("#limits")).to_contain_text("3 of 32 steps used")
         await expect(page.locator("script")).to_have_count(0)
         red = int(re.search(r"\d+", await page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
         assert (red < 128) == (scheme == "dark")
