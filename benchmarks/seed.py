@@ -10,6 +10,7 @@ from sqlalchemy import Connection, insert, select
 from benchmarks.world import World
 from bot.playground.slack import Message
 from runtime.clock import Clock
+from runtime.engine.starts import new_id
 from runtime.record.values import Place
 from runtime.store import reads, schema
 from runtime.store.reads import RunRow
@@ -49,7 +50,7 @@ def _copy(connection: Connection, run: RunRow, rows: dict[str, list[dict[str, An
             new["created"] -= age
         return new
 
-    copies = [(f"r{int(run.created) - n:09x}{run.id[10:]}", f"{float(run.thread) - n:.6f}", n) for n in numbers]
+    copies = [(new_id(run.created - n), f"{float(run.thread) - n:.6f}", n) for n in numbers]
     for name, originals in rows.items():
         if originals:
             connection.execute(
