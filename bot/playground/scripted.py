@@ -87,7 +87,7 @@ class _Conversation:
 def respond(seen: Seen) -> Answer:
     talk = _Conversation(seen)
     try:
-        answer = _phase(seen, talk) if FINISH in seen.tools else _chat(talk)
+        answer = _phase(seen, talk) if FINISH in seen.tools else _chat(seen, talk)
     except _Pause as pause:
         answer = pause.answer
     if isinstance(answer, str):
@@ -97,7 +97,7 @@ def respond(seen: Seen) -> Answer:
     return answer
 
 
-def _chat(talk: _Conversation) -> str:
+def _chat(seen: Seen, talk: _Conversation) -> str:
     match talk.words:
         case ["audit", *_]:
             return _audit(talk)
@@ -105,6 +105,9 @@ def _chat(talk: _Conversation) -> str:
             return _digest(talk)
         case ["pay", *_] if talk.invoice:
             return _pay(talk)
+        case ["why", *_] if seen.tools == ["erp__get_delivery"]:
+            # An approver is asking under the invoice script's card.
+            return _review(seen, talk)
         case words if _INVOICE.search(" ".join(words)):
             return _explain(talk)
     return REPERTOIRE
@@ -162,8 +165,12 @@ def _phase(seen: Seen, talk: _Conversation) -> Answer | str:
         named = [service for service in services if service in talk.words]
         return call(FINISH, service=named[0]) if len(named) == 1 else f"Which service: {' or '.join(services)}?"
     if fields.keys() == {"summary"}:
-        return call(FINISH, summary=_difference(talk, _earlier(seen, "vendor"), _earlier(seen, "item")))
+        return call(FINISH, summary=_review(seen, talk))
     return REPERTOIRE
+
+
+def _review(seen: Seen, talk: _Conversation) -> str:
+    return _difference(talk, _earlier(seen, "vendor"), _earlier(seen, "item"))
 
 
 def _earlier(seen: Seen, key: str) -> Json:

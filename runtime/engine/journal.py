@@ -62,6 +62,8 @@ class Journal:
             self._append(scene, event, scene.now)
             # A run that may be what kills its worker must show how far it got.
             self.must_commit |= not isinstance(event, _REPEATABLE) or self.run.failures > 0
+            # A stop may come before the run is decided again, and must find the `finally` phase owed.
+            self.must_commit |= isinstance(event, e.Entered) and bool(self.run.cleanups)
 
     def take(self, letters: Iterable[Letter]) -> None:
         """A letter stays in the inbox until the commit, so nothing waits for that."""

@@ -155,6 +155,19 @@ async def test_a_stop_lets_a_functions_write_land_first(team):
     assert (await team.state(thread)).results["revoke"] == {"after": 1}
 
 
+async def test_a_deadline_that_passes_during_a_crash_still_undoes_an_idempotent_change(team):
+    await team.rests(await begin(team), "timer")
+    team.erp.add("grant", Gate(), "idempotent")
+    await team.restart()
+    run = await team.begin("agent.access", timeout=600)
+    await called(team, "grant", 2)
+    await team.kill()
+    team.clock.skip(600)
+    await team.start()
+    await team.rests(run, "failed")
+    assert made(team) == ["grant", "grant", "revoke"]
+
+
 async def test_it_runs_when_the_write_was_lost_and_someone_presses_stop(team):
     team.erp.add("grant", Gate(), "write")
     thread = await begin(team)
