@@ -65,12 +65,11 @@ class Chaos:
                     await asyncio.sleep(0.02)
 
     async def _give_work(self):
-        """In step with the kills, so that every kill meets work."""
-        share = self.options.kills / len(self.jobs)
+        """Work and faults keep in step, so that a slow machine meets the same storm as a fast one."""
         for job in self.jobs:
-            await self._until(lambda job=job: self.counts["SIGKILLs"] >= int(job.number * share))
+            await self._until(lambda: self.counts["SIGKILLs"] >= int(self._progress * self.options.kills))
             # Jobs that are stuck must not keep the rest from being tried.
-            await self._until(lambda: len(self._at_work) < AT_ONCE, patience=1)
+            await self._until(lambda: len(self._at_work) < AT_ONCE, patience=5 * LEASE)
             task = asyncio.create_task(self.people.see_through(job))
             self._at_work.add(task)
             task.add_done_callback(self._at_work.discard)
@@ -78,6 +77,13 @@ class Chaos:
             if self._given % 100 == 0:
                 print(f"{self._given} given, {len(self._at_work)} at work, {dict(self.counts)}", file=sys.stderr)
             await asyncio.sleep(random.uniform(0, 0.1))
+
+    @property
+    def _progress(self):
+        return self._given / len(self.jobs)
+
+    async def _is_due(self, fault, total):
+        await self._until(lambda: self._given and self.counts[fault] < min(self._progress * total + 1, total))
 
     async def _settle(self):
         await self._until(lambda: not self._at_work, self.options.patience)
@@ -92,10 +98,9 @@ class Chaos:
         return random.choice(self.fleet.working)
 
     async def _kill(self):
-        share = self.options.kills / len(self.jobs)
         while True:
-            await self._until(lambda: self.fleet.working and self.counts["SIGKILLs"] <= self._given * share)
-            await asyncio.sleep(random.uniform(0, 0.8))
+            await self._is_due("SIGKILLs", self.options.kills)
+            await asyncio.sleep(random.uniform(0, 0.4))
             bot = await self._victim()
             bot.signal(signal.SIGKILL)
             bot.url = None
@@ -103,7 +108,7 @@ class Chaos:
 
     async def _pause(self):
         while True:
-            await asyncio.sleep(random.uniform(1, 3) * self.options.pause_every / 2)
+            await self._is_due("pauses", self.options.pauses)
             bot = await self._victim()
             try:
                 bot.paused = True
@@ -118,7 +123,7 @@ class Chaos:
 
     async def _upset_slack(self):
         while True:
-            await asyncio.sleep(random.uniform(0, 2))
+            await self._is_due("Slack faults", len(self.jobs) // 5)
             if random.random() < 0.02:
                 await self.team.slack.disconnect()
             else:
@@ -126,7 +131,7 @@ class Chaos:
             self.counts["Slack faults"] += 1
 
     async def _restart_database(self):
-        await self._until(lambda: self._given > len(self.jobs) / 2)
+        await self._until(lambda: self._progress > 0.5)
 
         def restart():
             self.server.stop()
@@ -167,7 +172,7 @@ if __name__ == "__main__":
     parser.add_argument("--database", choices=("postgresql", "sqlite"), default="postgresql")
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--pause-every", type=float, default=10, help="seconds between pauses, on average")
+    parser.add_argument("--pauses", type=int, default=20, help="each is longer than the lease")
     parser.add_argument("--patience", type=float, default=300, help="seconds that runs get once the faults are over")
     parser.add_argument("--without", choices=SAFEGUARDS, help="switch off this safeguard")
     given = parser.parse_args()

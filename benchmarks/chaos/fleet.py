@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from benchmarks.chaos.sabotage import SAFEGUARDS
 
-# Each is forked from a process that has only imported the libraries, which saves seconds at every start.
+# Each is forked from a process that has loaded the libraries, which saves seconds at every start.
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["bot.app", "bot.cli.run", "runtime.outside.claude", "asyncpg", "mcp", __name__])
+_FORKS.set_forkserver_preload(["benchmarks.chaos.warm", __name__])
 
 
 def _run(folder, env, log, without):
