@@ -7,7 +7,7 @@ from typing import Self
 from runtime.config.settings import McpProfile, ModelProfile
 from runtime.config.steps import Step
 
-_ADDED = ("seconds", "waiting", "requests", "calls", "tokens", "steps", "starts")
+_ADDED = ("seconds", "waiting", "requests", "calls", "tokens", "steps", "starts", "rounds", "exempt")
 _HUGE = 10**18
 """Nested bounds multiply, and would overflow a float."""
 
@@ -22,6 +22,10 @@ class Cost:
     tokens: float = 0
     steps: float = 0
     starts: float = 0
+    rounds: float = 0
+    """Those of the requests that are the run's own, and so count against `turn.rounds`."""
+    exempt: float = 0
+    """Those of the tokens that `finally` phases spend, which no caller's limit stops."""
     # The rest are the largest in any part of the work, and do not add up.
     lingers: float = 0
     """1 if it can also wait for a lock or a message, which only `abandon_after` ends."""

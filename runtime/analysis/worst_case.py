@@ -1,6 +1,6 @@
 """The most that one run can take, when the model spends all that it may and every call takes its whole timeout."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from math import ceil, inf
@@ -32,6 +32,18 @@ class Worst:
         return {name: self.limits[name][1] for name in sorted(share, key=share.__getitem__)}
 
 
+@dataclass(frozen=True)
+class _Manner:
+    unattended: bool
+    delegated: bool = False
+    cleaning: bool = False
+    """It is the run's `finally` phases, which nobody attends and no caller's clock cuts short."""
+
+    def goes_on(self, agent: Agent) -> bool:
+        """Whether it takes another turn by itself at a turn's limit."""
+        return self.unattended and bool(agent.script)
+
+
 class WorstCases:
     def __init__(
         self,
@@ -45,6 +57,7 @@ class WorstCases:
         self._limits = config.settings.execution
         self.function = cache(self._function)
         self.agent = cache(self._agent)
+        self._asks = cache(self._can_ask)
         self._prices = cache(self._dearest_tokens)
 
     def ceiling(self, step: Step) -> int:
@@ -55,6 +68,8 @@ class WorstCases:
     def lanes(self, flow: Flow, step: Step) -> int:
         """How many of its items run at once."""
         settings = self._config.settings
+        if (step.call or "").startswith("agent."):
+            return min(self._limits.function.parallel, self._limits.delegation.children)
         server = settings.mcp.get((step.call or "").partition(".")[0])
         profile = settings.models[self._config.profiles_for(flow.owner, step)[0]] if step.prompt else server
         return min(self._limits.function.parallel, profile.concurrency if profile else 1024)
@@ -68,7 +83,9 @@ class WorstCases:
         if step.prompt:
             requests = min(step.max_iterations, self._limits.model_requests_per_step)
             calls = min(self._limits.tool_calls_per_step, requests * CALLS_IN_A_ROUND)
-            return self._request(flow, step) * requests + self._chosen(step.tools, calls, depth)
+            request, chosen = self._request(flow, step), self._chosen(step.tools, calls, depth)
+            cost = replace(request * requests + chosen, at_once=request.at_once + chosen.at_once)
+            return replace(cost, seconds=self._timings.get("prompt", cost.seconds))
         return Cost(starts=int(step.kind == "start"))
 
     def _step(self, flow: Flow, step: Step, depth: int) -> Cost:
@@ -76,7 +93,13 @@ class WorstCases:
         if step.for_each is None:
             return one + Cost(steps=1)
         items = min(self.ceiling(step), len(step.for_each) if isinstance(step.for_each, list) else inf)
-        seconds = one.seconds * ceil(items / self.lanes(flow, step))
+        # Whatever the items call, they may all have to queue for.
+        servers = self._config.settings.mcp
+        targets = [target.partition(".")[0] for target in (step.call, *(entry.tool for entry in step.tools)) if target]
+        lanes = min(
+            self.lanes(flow, step), *(servers[name].concurrency if name in servers else 1 for name in targets), inf
+        )
+        seconds = one.seconds * ceil(items / lanes)
         at_once = one.at_once * min(items, self._limits.function.parallel)
         return replace(one * items, seconds=seconds, steps=one.steps + 1, at_once=at_once)
 
@@ -84,12 +107,13 @@ class WorstCases:
         kind, limits = target.partition(".")[0], self._limits
         if kind == "function":
             cost = self.function(target).cost
+            cost = cost.within(seconds=step.timeout) if step and step.timeout else cost
         elif kind == "agent":
             cost = self.agent(target, True, depth + 1).cost if depth < limits.delegation.depth else Cost()
         else:
             server = None if target == "http" else self._config.settings.mcp[kind]
             cost = Cost(call_seconds(limits.tool_timeout, server, step), calls=1)
-        return replace(cost, seconds=self._timings.get(target, cost.seconds))
+        return replace(cost, seconds=self._timings.get(target, cost.seconds), rounds=0)
 
     def _chosen(self, tools: list[ToolEntry], calls: int, depth: int) -> Cost:
         """That many calls of a model's choice."""
@@ -104,7 +128,7 @@ class WorstCases:
 
     def _request(self, flow: Flow, step: Step | None) -> Cost:
         options = flow.owner.model.options | (step.model.options if step and step.model else {})
-        cost = Cost(requests=1, at_once=1)
+        cost = Cost(requests=1, rounds=1, at_once=1)
         for name in self._config.profiles_for(flow.owner, step):
             profile = self._config.settings.models[name]
             reply = max(profile.options.max_tokens, options.get("max_tokens", 0))
@@ -112,7 +136,7 @@ class WorstCases:
             cost += self._prices(name) + Cost(
                 seconds, request_tokens=profile.context_window + reply, reply_tokens=reply
             )
-        return replace(cost, tokens=cost.request_tokens, seconds=self._timings.get("prompt", cost.seconds))
+        return replace(cost, tokens=cost.request_tokens)
 
     def _dearest_tokens(self, name: str) -> Cost:
         profile = self._config.settings.models[name]
@@ -138,30 +162,50 @@ class WorstCases:
             },
         )
 
+    def _can_ask(self, target: str) -> bool:
+        flows = (self._flows[each] for each in self._config.reach(target))
+        return any(step.kind == "ask" for flow in flows for step in flow.steps.values())
+
+    def _is_pause(self, step: Step) -> bool:
+        """An answer renews the limits of every run that was waiting for it."""
+        return step.kind in ("ask", "wait") or ((step.call or "").startswith("agent.") and self._asks(step.call or ""))
+
     def _agent(self, target: str, unattended: bool, depth: int = 0) -> Worst:
         """A script runs in stretches, from one question or `wait` to the next. Each has the limits afresh."""
         flow = self._flows[target]
-        pauses = {name: step for name, step in flow.steps.items() if step.kind in ("ask", "wait")}
-        stretch = self._stretches(flow, set(pauses), unattended, depth)
-
-        def after(name: str) -> Cost:
-            if not isinstance(phase := pauses.get(name), Phase):
-                return Cost()
-            resumed = either(stretch(to, False).cost for to in flow.graph[name])
-            return resumed + Cost(waiting=phase.wait or phase.timeout or 0)
-
-        later = dearest(flow.graph, lambda group, onward: sum(map(after, group), either(onward)))
+        pauses = {name: step for name, step in flow.steps.items() if self._is_pause(step)}
         reachable = flow.walk(True, lambda *_: True, max, bool)
-        cleanups = {to for name, to in flow.cleanups.items() if name in reachable}
-        first = stretch(flow.first, True)
-        cost = sum((stretch(to, False).cost + later[to] for to in cleanups), first.cost + later[flow.first])
-        limits = dict(first.limits)
-        for start in {*cleanups, *(to for name in pauses if name in reachable for to in flow.graph[name])}:
-            limits |= {k: max(v, limits.get(k, v)) for k, v in stretch(start, False).limits.items()}
-        looping = {name for group in components(flow.graph) if is_loop(group, flow.graph) for name in group}
-        return Worst(cost, limits, tuple(name for name in pauses if name in looping and name in reachable))
+        limits: dict[str, tuple[float, float]] = {}
 
-    def _stretches(self, flow: Flow, pauses: set[str], unattended: bool, depth: int) -> Callable[[str, bool], Worst]:
+        def onwards(starts: Collection[str], manner: _Manner) -> Cost:
+            """From each of these phases to the end."""
+            stretch = self._stretches(flow, set(pauses), manner, depth)
+
+            def after(name: str) -> Cost:
+                if not isinstance(phase := pauses.get(name), Phase):
+                    return Cost()
+                own = self._step(flow, phase, depth) if phase.call else Cost(waiting=phase.wait or phase.timeout or 0)
+                return own + either(stretch(to, False).cost for to in flow.graph[name])
+
+            later = dearest(flow.graph, lambda group, onward: sum(map(after, group), either(onward)))
+            firsts = {start: stretch(start, not manner.cleaning) for start in starts}
+            resumed = [stretch(to, False) for name in pauses if name in reachable for to in flow.graph[name]]
+            for worst in (*firsts.values(), *([] if manner.cleaning else resumed)):
+                limits.update({name: max(pair, limits.get(name, pair)) for name, pair in worst.limits.items()})
+            return sum((first.cost + later[start] for start, first in firsts.items()), Cost())
+
+        cost = onwards([flow.first], _Manner(unattended, delegated=depth > 0))
+        if cleanups := sorted({to for name, to in flow.cleanups.items() if name in reachable}):
+            tidying = onwards(cleanups, _Manner(unattended=True, cleaning=True))
+            cost += replace(tidying, exempt=tidying.tokens)
+        looping = {name for group in components(flow.graph) if is_loop(group, flow.graph) for name in group}
+        loops = [name for name in pauses if name in looping and name in reachable]
+        for child in sorted(flow.owner.targets) if depth < self._limits.delegation.depth else ():
+            inner = self.agent(child, True, depth + 1).loops if child.startswith("agent.") else ()
+            loops += [name if "." in name else f"{child}.{name}" for name in inner]
+        return Worst(cost, limits, tuple(dict.fromkeys(loops)))
+
+    def _stretches(self, flow: Flow, pauses: set[str], manner: _Manner, depth: int) -> Callable[[str, bool], Worst]:
         agent, limits = flow.owner, self._limits
         assert isinstance(agent, Agent)
         ways = {
@@ -170,12 +214,12 @@ class WorstCases:
         }
         whole = {name: [edge.to for edge in edges] for name, edges in ways.items()}
         forward = {name: [edge.to for edge in edges if edge.way != "resume_from"] for name, edges in ways.items()}
-        fixed, rounds = {END: Cost()}, {END: Cost()}
+        fixed, rounds, tasks = {END: Cost()}, {END: Cost()}, {END: Cost()}
         for name, phase in agent.script.items():
             talks = phase.kind == "prompt" and phase.for_each is None
-            own = Cost() if talks else self._step(flow, phase, depth)
+            own = Cost() if talks or name in pauses else self._step(flow, phase, depth)
             fixed[name] = replace(own, steps=1) + Cost(lingers=bool(phase.lock or phase.resume == "next_message"))
-            rounds[name] = self._round(flow, phase, phase.tools, depth) if talks else Cost()
+            rounds[name], tasks[name] = self._talk(flow, phase, phase.tools, depth) if talks else (Cost(), Cost())
 
         def dearest_ahead(costs: Mapping[str, Cost]) -> dict[str, Cost]:
             return dearest(whole, lambda group, onward: either([*onward, *(costs[name] for name in group)]))
@@ -187,51 +231,70 @@ class WorstCases:
                 return either(onward) + (own * (turns * limits.max_steps) if is_loop(group, forward) else own)
 
             once = dearest(forward, through)
-            # Each new turn can send a run back to a `resume_from`.
+            # Each new turn can send a run back from each phase with a `resume_from`.
             back = {name: either(once[e.to] for e in edges if e.way == "resume_from") for name, edges in ways.items()}
-            return {name: once[name] + replace(again * turns, steps=0) for name, again in dearest_ahead(back).items()}
+            times = turns * sum(edge.way == "resume_from" for edges in ways.values() for edge in edges)
+            return {name: once[name] + replace(again * times, steps=0) for name, again in dearest_ahead(back).items()}
 
-        round_from = dearest_ahead(rounds)
+        round_from, task_from = dearest_ahead(rounds), dearest_ahead(tasks)
 
         @cache
         def stretch(start: str, opens: bool) -> Worst:
-            round_ = round_from[start]
-            if opens and (not agent.script or (agent.input and not unattended)):
-                round_ |= self._round(flow, None, agent.tools, depth)
+            round_, task = round_from[start], task_from[start]
+            if opens and not agent.script:
+                round_, task = self._talk(flow, None, agent.tools, depth)
+            elif opens and agent.input and not manner.unattended:
+                round_ |= self._request(flow, None)
             # Whatever parks a run ends its turn, and no person need act for the next to begin.
-            goes_on = unattended and bool(agent.script)
-            turns = limits.firing.turns if goes_on or round_.parks or paths(1)[start].parks else 1
+            parks = round_.parks or task.parks
+            turns = limits.firing.turns if manner.goes_on(agent) or parks or paths(1)[start].parks else 1
             # Input is collected before the first phase, so no phase can give that conversation more turns.
-            talks = turns if round_from[start].requests or round_.parks else int(round_.requests > 0)
-            return self._bounded(agent, paths(turns)[start], round_, turns, talks, goes_on, delegated=depth > 0)
+            talks = turns if round_from[start].requests or parks else int(round_.requests > 0)
+            path, turn = paths(turns)[start], agent.turn_limits(limits)
+            children = min(limits.delegation.children, turn.rounds * CALLS_IN_A_ROUND)
+            talking = (round_ * turn.rounds + task * children) * talks
+            # One turn's approvals and children wait side by side. A task also works beside all else in its run.
+            wanted = replace(
+                path + talking,
+                waiting=path.waiting + max(round_.waiting, task.waiting) * turns,
+                at_once=max(path.at_once, round_.at_once) + task.at_once * children,
+            )
+            return self._bounded(agent, wanted, path, turns, talks, manner)
 
         return stretch
 
-    def _round(self, flow: Flow, phase: Step | None, tools: list[ToolEntry], depth: int) -> Cost:
-        calls = self._chosen(tools, CALLS_IN_A_ROUND, depth)
-        return self._request(flow, phase) + replace(calls, waiting=calls.waiting / CALLS_IN_A_ROUND)
+    def _talk(self, flow: Flow, phase: Step | None, tools: list[ToolEntry], depth: int) -> tuple[Cost, Cost]:
+        """One round without its delegations, and one delegation. A turn has only so many of those."""
+        agents = [entry for entry in tools if entry.tool.startswith("agent.")]
+        calls = self._chosen([entry for entry in tools if entry not in agents], CALLS_IN_A_ROUND, depth)
+        round_ = self._request(flow, phase) + replace(calls, waiting=calls.waiting / CALLS_IN_A_ROUND)
+        return round_, self._chosen(agents, 1, depth)
 
-    def _bounded(
-        self, agent: Agent, fixed: Cost, round_: Cost, turns: int, talks: int, goes_on: bool, *, delegated: bool
-    ) -> Worst:
+    def _bounded(self, agent: Agent, wanted: Cost, fixed: Cost, turns: int, talks: int, manner: _Manner) -> Worst:
         """`fixed` is all of a stretch but its model conversations, which can go on in `talks` of its `turns`."""
-        limits, turn = self._limits, agent.turn_limits(self._limits)
-        rounds = talks * turn.rounds
-        wanted = fixed + replace(round_ * rounds, waiting=round_.waiting * turns)
+        limits, turn, goes_on = self._limits, agent.turn_limits(self._limits), manner.goes_on(agent)
         clocks = {"firing.timeout": limits.firing.timeout} | (
-            {"delegation.timeout": limits.delegation.timeout} if delegated else {}
+            {"delegation.timeout": limits.delegation.timeout} if manner.delegated else {}
         )
         tokens = limits.firing.tokens + wanted.overshoot
-        if not any(target.startswith(("agent.", "function.")) for target in agent.targets):
+        # Only the firing bounds the children that a script calls itself.
+        if not any((phase.call or "").startswith(("agent.", "function.")) for phase in agent.script.values()):
             tokens = min(tokens, (turns if fixed.tokens else talks) * (turn.tokens + wanted.overshoot))
-        seconds = min(turns * turn.timeout, talks * turn.timeout + fixed.seconds, *clocks.values())
-        cost = wanted.within(seconds=seconds, tokens=tokens)
+        seconds = min(wanted.seconds, talks * turn.timeout + fixed.seconds)
+        if goes_on and seconds > turn.timeout:
+            # What the end of a turn cuts off is begun again in the next.
+            seconds = inf
+        requests = wanted.requests - max(wanted.rounds - turns * turn.rounds, 0)
+        cost = wanted.within(requests=requests, tokens=tokens + wanted.exempt)
+        cost = replace(
+            cost, seconds=min(seconds, turns * turn.timeout, *clocks.values()), exempt=min(cost.exempt, cost.tokens)
+        )
 
         # A model or a loop that has used its whole allowance can still want more.
         in_a_turn: dict[str, tuple[float, float]] = {
             "turn.timeout": (wanted.seconds / max(talks, 1), turn.timeout),
             "turn.tokens": (wanted.tokens / max(talks, 1), turn.tokens),
-            "turn.rounds": (rounds and turn.rounds + 1, turn.rounds),
+            "turn.rounds": (wanted.rounds / max(talks, 1) + (talks > 0), turn.rounds),
             "max_steps": (
                 fixed.steps + (fixed.steps >= turns * limits.max_steps > len(agent.script)),
                 limits.max_steps,

@@ -118,6 +118,8 @@ def _(event: e.Balked, run: Run, at: float) -> None:
 def _(event: e.Summarised, run: Run, at: float) -> None:
     talk = run.talks[event.talk]
     _spend(run, talk, event.usage)
+    talk.rounds += 1
+    talk.requests += 1
     run.turn.rounds += talk.kind != "aside"
     talk.messages, talk.context, talk.overflowed = [], 0, False
     transcript.add(talk, "user", [transcript.text_block(event.summary)])

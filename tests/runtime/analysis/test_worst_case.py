@@ -84,9 +84,9 @@ def test_a_loop_through_a_wait_is_named_since_nothing_bounds_it(checked):
     assert checked(a=agent).agents["a"].worst_case.loops == ["rest"]
 
 
-def test_finally_runs_under_a_fresh_turn(checked):
+def test_finally_gets_a_firing_of_its_own(checked):
     agent = "script: {work: {prompt: A, finally: tidy}, tidy: {prompt: B}}"
-    assert checked(a=agent).agents["a"].worst_case.model_requests == 198
+    assert checked(a=agent).agents["a"].worst_case.model_requests == 99 + 990
 
 
 def test_collecting_input_takes_one_turn_even_if_the_script_then_parks(checked):
@@ -136,7 +136,23 @@ def test_delegation_in_a_circle_ends_at_the_depth_limit(checked):
 def test_the_deepest_delegation_gives_finite_figures(checked):
     worst = checked(a="tools: [agent.a]", execution="{delegation: {depth: 16}}").agents["a"].worst_case
     assert worst.seconds == 240
-    assert worst.model_requests > 10**17
+    assert worst.model_requests > 10**16
+
+
+def test_a_model_delegates_only_so_often_in_a_turn_and_its_children_spend_that_turns_tokens(checked):
+    agents = {"a": "{tools: [agent.b], limits: {rounds: 10, tokens: 5000}}", "b": "limits: {rounds: 2}"}
+    worst = checked(**agents, execution="{delegation: {children: 3}}").agents["a"].worst_case
+    assert (worst.model_requests, worst.tokens) == (10 + 3 * 2, 5000 + (1 + 3) * 1100)
+
+
+def test_the_requests_of_a_repeated_prompt_are_rounds_of_its_turn(checked):
+    worst = checked(a="script: {each: {for_each: '{{ input.all }}', prompt: A}}").agents["a"].worst_case
+    assert (worst.model_requests, "turn.rounds" in worst.limits) == (99, True)
+
+
+def test_a_childs_loop_is_its_callers_too(checked):
+    report = checked(a="tools: [agent.b]", b="script: {rest: {wait: 1h, next: rest}}")
+    assert report.agents["a"].worst_case.loops == ["agent.b.rest"]
 
 
 def test_a_fallback_without_a_price_makes_the_dollars_unknown(checked):
