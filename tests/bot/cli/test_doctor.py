@@ -1,5 +1,8 @@
 import asyncio
 import json
+import socket
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +14,7 @@ from bot.playground.workspace import BOT_USER
 from bot.slack.manifest import scopes
 from runtime.clock import Clock
 from runtime.config.loader import load
+from runtime.store.store import Store
 
 SLACK = "slack: {bot_token: $SLACK_BOT_TOKEN, app_token: $SLACK_APP_TOKEN, %s}\n"
 
@@ -110,3 +114,28 @@ async def test_a_refused_model_key_and_a_dead_server_are_named(clinic):
     files = {"settings.yaml": SLACK % "" + "mcp: {erp: {command: no-such-server}}", "agents/a.yaml": "description: A"}
     failed = await clinic.failures(files, ANTHROPIC_API_KEY="sk-ant-wrong-key")
     assert ("401" in failed["model default"], "no-such-server" in failed["server erp"]) == (True, True)
+
+
+async def test_the_database_is_looked_at_but_never_created(clinic, tmp_path):
+    async def verdict(database="sqlite:///handrail.db"):
+        result = await clinic.doctor("--json", files={"settings.yaml": f"{SLACK % ''}database: {database}"})
+        return next((c["ok"], c["detail"]) for c in json.loads(result.stdout)["checks"] if c["subject"] == "database")
+
+    file = tmp_path / "config/handrail.db"
+    assert await verdict() == (True, "is not set up for this version yet; `handrail run` does that")
+    assert not file.exists()
+    await (await Store(f"sqlite:///{file}", Clock()).open()).close()
+    assert await verdict() == (True, "0 queued, 0 running, 0 parked")
+    with closing(sqlite3.connect(file, isolation_level=None)) as connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        down = f"postgresql://someone:hunter2-hunter2@127.0.0.1:{unheard.getsockname()[1]}/none"
+        for database, cause in (
+            ("sqlite:///handrail.db", "A newer Handrail"),
+            ("sqlite:///settings.yaml", "not a database"),
+            ("sqlite:///settings.yaml/inside.db", "is not a folder"),
+            (down, "cannot be used"),
+        ):
+            ok, detail = await verdict(database)
+            assert (ok, cause in detail, "hunter2" in detail) == (False, True, False), detail

@@ -1,4 +1,5 @@
 import json
+import re
 import tomllib
 
 from bot.example_config import example_folder
@@ -61,3 +62,12 @@ def test_a_broken_scenario_fails_test_and_check_but_no_other_command(handrail):
 def test_exporting_a_scenario_takes_one_run(handrail):
     assert "takes one run" in handrail("runs", "export", "--scenario", files=SAYS).stderr
     assert handrail("runs", "export", "--scenario", "r1").stderr == "There is no run r1.\n"
+
+
+def test_the_manuals_scenario_passes_and_fails_as_it_shows(handrail):
+    manual = (example_folder().parent / "docs/testing.md").read_text()
+    scenario, failure = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)[:2]
+    handrail("init")
+    assert handrail("test", "paid", files={"scenarios/paid.yaml": scenario}).exit_code == 0
+    changed = scenario.replace("with: {amount: 900}", "with: {amount: 800}")
+    assert handrail("test", "paid", files={"scenarios/paid.yaml": changed}).stdout.startswith(failure)
