@@ -39,7 +39,7 @@ def _work(scene: Scene) -> list[Move]:
     if run.conclusion and (tidying := list(ending.tidy(scene))):
         return _resting(scene, tidying)
     if run.ending:
-        return _begin(scene) if run.unread and not script_is_over(run) else []
+        return _begin(scene) if run.unread and not run.script_is_over(run.ending) else []
     if run.stop:
         return _resolved(scene, list(_stopped(scene, run.stop)))
     time = limits.time_limit(scene)
@@ -55,12 +55,6 @@ def _work(scene: Scene) -> list[Move]:
         return _resting(scene, moves) if idle else _begin(scene)
     moves = _resolved(scene, moves)
     return moves if run.parked else [*moves, scene.wake_after(scene.clock, time.allowed - time.used)]
-
-
-def script_is_over(run: Run) -> bool:
-    """Nothing but a rerun starts a script again."""
-    stopped = run.ending is not None and run.ending.status in ("cancelled", "abandoned")
-    return bool(run.steps) and (run.visits > 0 or run.started.origin != "chat" or stopped)
 
 
 def _chat(scene: Scene) -> Moves:

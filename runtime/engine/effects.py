@@ -94,7 +94,7 @@ def _ended(scene: Scene, ending: e.Ended, transition: Transition) -> None:
         transition.mail.append(Mail(run.parent, children.report(run, ending), priority, rouses=False))
     if (error or run.doubts) and (not run.parent or untidy):
         by = run.conclusion.by if run.conclusion else None
-        _tell(run, Over(ending.status, ending.error, by, run.doubts, scripted=run.visits > 0), transition)
+        _tell(run, Over(ending.status, ending.error, by, run.doubts, scripted=run.script_is_over(ending)), transition)
     if started.dry:
         # No alert is raised, and a callback is a write.
         return

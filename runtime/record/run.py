@@ -193,6 +193,8 @@ class Run:
     thread: list[Line] = field(default_factory=list)
     askers: list[str] = field(default_factory=list)
     """Whose messages the work in hand answers, the latest last."""
+    answering: str | None = None
+    """The `ts` of the latest of those messages."""
     starter_messages: int = 0
     approvers: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
@@ -274,6 +276,11 @@ class Run:
     def requester(self) -> str | None:
         """Who the work in hand is for. In chat that is whoever wrote last; a script has one throughout."""
         return self.askers[-1] if self.askers and not self.steps else self.started.requester
+
+    def script_is_over(self, ending: Ended) -> bool:
+        """Nothing but a rerun starts a script again."""
+        stopped = ending.status in ("cancelled", "abandoned")
+        return bool(self.steps) and (self.visits > 0 or self.started.origin != "chat" or stopped)
 
     @property
     def cleaning(self) -> bool:

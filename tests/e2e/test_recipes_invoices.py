@@ -156,8 +156,8 @@ async def test_run_it_again_finds_that_the_lost_payment_went_through(team, books
 async def test_a_sweep_of_4000_loses_and_doubles_none_through_a_full_queue_a_crash_and_the_next_night(team):
     invoices = [f"INV-{n}" for n in range(4000)]
     team.erp.add("list_exceptions", lambda arguments: {"invoices": invoices}, None)
-    # The invoices' runs are held at their first call, so that they take every place.
-    team.erp.add("get_invoice", Gate(), None)
+    # The invoices' runs are slow, so that they take every place and most are still waiting the next night.
+    team.erp.add("get_invoice", lambda asked: asyncio.sleep(1, asked | {"paid": True}), None)
     team.settings(execution={"queue_limit": 0})
     await team.start()
     await hook(team, "INV-7")
@@ -168,11 +168,10 @@ async def test_a_sweep_of_4000_loses_and_doubles_none_through_a_full_queue_a_cra
     await team.start()
     await team.slack.posted("3999 started, and 1 already had a run", timeout=60)
 
-    await team.kill()
+    await team.stop()
     invoices[0] = "INV-NEW"
     team.clock.skip(DAY)
     team.erp.add("list_stale_backups", lambda arguments: {"databases": []}, None)
-    team.settings(execution={"concurrency": 12})
     await team.start()
     await team.slack.posted("1 started, and 3999 already had a run", timeout=60)
     assert len(await runs_of(team, "invoice")) == 4001

@@ -175,7 +175,7 @@ async def test_a_run_that_is_parked_for_31_days_is_abandoned_with_notice(team):
     assert (await team.row(thread)).status == "parked"
     team.clock.skip(60)
     assert (await team.rests(thread, "abandoned")).summary.error.limit == "abandon_after"
-    await team.slack.posted("parked for 31d", thread=thread)
+    assert "Reply here to go on" not in (await team.slack.posted("parked for 31d", thread=thread)).plain
     await team.slack.posted("was abandoned", channel="#agent-ops")
 
 
