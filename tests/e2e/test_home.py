@@ -40,7 +40,7 @@ async def test_people_see_only_their_own_questions_and_runs(team, asked):
     for user in (MANAGER, "U0LEAD"):
         home = await home_of(team, user, "You have no runs")
         assert home.buttons == ["Approve", "Deny", "Edit"]
-    assert not (await home_of(team, CLERK, "helper, waiting for approval")).buttons
+    assert (await home_of(team, CLERK, "helper, waiting for approval")).buttons == ["What happened"]
     assert "erp.pay" not in (await home_of(team, "U0ENGINEER", "Nothing is waiting on you")).plain
     assert "Waiting on you" not in (await home_of(team, "U0GUEST", "Guests")).plain
 
