@@ -29,6 +29,10 @@ class Cost:
     # The rest are the largest in any part of the work, and do not add up.
     lingers: float = 0
     """1 if it can also wait for a lock or a message, which only `abandon_after` ends."""
+    winding_up: float = 0
+    """Seconds that it can still take once its caller has ended: a write in flight lands, and `finally` phases run."""
+    overtime: float = 0
+    """The same for its children. It waits for them, even past its own clock."""
     at_once: float = 0
     """Model requests in flight together. Each has passed the check on tokens."""
     request_tokens: float = 0

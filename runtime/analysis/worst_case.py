@@ -107,13 +107,15 @@ class WorstCases:
         kind, limits = target.partition(".")[0], self._limits
         if kind == "function":
             cost = self.function(target).cost
-            cost = cost.within(seconds=step.timeout) if step and step.timeout else cost
+            cost = cost.within(seconds=step.timeout + cost.overtime) if step and step.timeout else cost
         elif kind == "agent":
             cost = self.agent(target, True, depth + 1).cost if depth < limits.delegation.depth else Cost()
         else:
             server = None if target == "http" else self._config.settings.mcp[kind]
-            cost = Cost(call_seconds(limits.tool_timeout, server, step), calls=1)
-        return replace(cost, seconds=self._timings.get(target, cost.seconds), rounds=0)
+            seconds = call_seconds(limits.tool_timeout, server, step)
+            reads = step.http.strength == "read" if step and step.http else self._only_reads(target)
+            return Cost(self._timings.get(target, seconds), calls=1, winding_up=0 if reads else seconds)
+        return replace(cost, seconds=self._timings.get(target, cost.seconds), rounds=0, overtime=cost.winding_up)
 
     def _chosen(self, tools: list[ToolEntry], calls: int, depth: int) -> Cost:
         """That many calls of a model's choice."""
@@ -152,9 +154,9 @@ class WorstCases:
     def _function(self, target: str) -> Worst:
         flow, limits = self._flows[target], self._limits
         wanted = sum((self._step(flow, step, 0) for step in flow.steps.values()), Cost())
-        budget = limits.function.calls
+        budget, seconds = limits.function.calls, limits.run_timeout + wanted.overtime
         return Worst(
-            wanted.within(seconds=limits.run_timeout, requests=budget, calls=budget, steps=limits.max_steps),
+            wanted.within(seconds=seconds, requests=budget, calls=budget, steps=limits.max_steps),
             {
                 "run_timeout": (wanted.seconds, limits.run_timeout),
                 "function.calls": (wanted.requests + wanted.calls, budget),
@@ -197,7 +199,7 @@ class WorstCases:
         cost = onwards([flow.first], _Manner(unattended, delegated=depth > 0))
         if cleanups := sorted({to for name, to in flow.cleanups.items() if name in reachable}):
             tidying = onwards(cleanups, _Manner(unattended=True, cleaning=True))
-            cost += replace(tidying, exempt=tidying.tokens)
+            cost += replace(tidying, exempt=tidying.tokens, winding_up=cost.winding_up + tidying.seconds)
         looping = {name for group in components(flow.graph) if is_loop(group, flow.graph) for name in group}
         loops = [name for name in pauses if name in looping and name in reachable]
         for child in sorted(flow.owner.targets) if depth < self._limits.delegation.depth else ():
@@ -280,15 +282,14 @@ class WorstCases:
         # Only the firing bounds the children that a script calls itself.
         if not any((phase.call or "").startswith(("agent.", "function.")) for phase in agent.script.values()):
             tokens = min(tokens, (turns if fixed.tokens else talks) * (turn.tokens + wanted.overshoot))
-        seconds = min(wanted.seconds, talks * turn.timeout + fixed.seconds)
+        seconds = min(wanted.seconds, talks * turn.timeout + fixed.seconds + wanted.overtime)
         if goes_on and seconds > turn.timeout:
             # What the end of a turn cuts off is begun again in the next.
             seconds = inf
         requests = wanted.requests - max(wanted.rounds - turns * turn.rounds, 0)
         cost = wanted.within(requests=requests, tokens=tokens + wanted.exempt)
-        cost = replace(
-            cost, seconds=min(seconds, turns * turn.timeout, *clocks.values()), exempt=min(cost.exempt, cost.tokens)
-        )
+        seconds = min(seconds, min(turns * turn.timeout, *clocks.values()) + wanted.overtime)
+        cost = replace(cost, seconds=seconds, exempt=min(cost.exempt, cost.tokens))
 
         # A model or a loop that has used its whole allowance can still want more.
         in_a_turn: dict[str, tuple[float, float]] = {

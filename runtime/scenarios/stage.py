@@ -25,7 +25,7 @@ class Stage:
     def __init__(self, config: Config, clock: VirtualClock, models: Models, tools: Tools, people: Directory) -> None:
         self.clock = clock
         self._lull = Lull()
-        self._looked = 0.0
+        self._looked, self._next_wake = 0.0, inf
         self._folder = TemporaryDirectory(prefix="handrail-test-")
         self.store = WatchedStore(f"sqlite:///{self._folder.name}/scenario.db", clock)
         self.deployment = Deployment(config, clock, self.store, models, tools, people)
@@ -61,9 +61,12 @@ class Stage:
 
     async def _next_due(self) -> float:
         await self._lull.wait(self.store)
-        # A run that is due already is waiting for a place, which only a timeout can free.
-        soonest = await self.store.read(reads.next_wake, self._looked)
-        return min(self.clock.next_timeout() or inf, soonest or inf)
+        if self.store.changed:
+            self.store.changed = False
+            # A run that is due already is waiting for a place, which only a timeout can free.
+            soonest = await self.store.read(reads.next_wake, self._looked)
+            self._next_wake = soonest or inf
+        return min(self.clock.next_timeout() or inf, self._next_wake)
 
     async def _is_working(self) -> bool:
         if self.clock.next_timeout() is not None:
@@ -72,5 +75,6 @@ class Stage:
 
     def _move_to(self, when: float) -> None:
         self.clock.skip(max(when - self.clock.now(), 0))
-        self._looked = self.clock.now()
-        self.store.look_for_work()
+        if self._next_wake <= (now := self.clock.now()):
+            self._looked, self.store.changed = now, True
+            self.store.look_for_work()

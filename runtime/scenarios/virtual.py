@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from runtime.clock import Clock
 from runtime.store.store import Store
+from runtime.store.transition import Receipt, Transition
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -24,7 +25,7 @@ class VirtualClock(Clock):
         self._now = MONDAY_MORNING
         self._timeouts: dict[asyncio.Timeout, tuple[float, asyncio.Task[Any] | None]] = {}
         self.pollers: set[asyncio.Task[Any]] = set()
-        """Tasks that sleep again whenever they wake, and so never set the pace."""
+        """Tasks that are never woken. Whoever moves the clock knows when something is due, and looks only then."""
 
     def now(self) -> float:
         # As on a real clock, no two moments are equal, and a deadline that rounding has just missed is soon passed.
@@ -33,9 +34,10 @@ class VirtualClock(Clock):
 
     def skip(self, seconds: float) -> None:
         self._now += seconds
-        for scope in [scope for scope, (when, _) in self._timeouts.items() if when <= self._now]:
-            del self._timeouts[scope]
-            scope.reschedule(0)
+        for scope, (when, task) in list(self._timeouts.items()):
+            if when <= self._now and task not in self.pollers:
+                del self._timeouts[scope]
+                scope.reschedule(0)
 
     def next_timeout(self) -> float | None:
         return min((when for when, task in self._timeouts.values() if task not in self.pollers), default=None)
@@ -55,10 +57,16 @@ class WatchedStore(Store):
     """The database's thread is all that works outside the event loop."""
 
     _reading = 0
+    changed = True
+    """Set by every commit."""
 
     @property
     def busy(self) -> bool:
         return self._reading > 0 or self._writer is not None
+
+    def commit(self, transition: Transition) -> asyncio.Future[Receipt]:
+        self.changed = True
+        return super().commit(transition)
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         self._reading += 1

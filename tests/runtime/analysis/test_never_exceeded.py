@@ -302,6 +302,16 @@ CORNERS = {
         "trigger",
         Habits(),
     ),
+    "a function that is out of time waits for its child's write to land": (
+        {
+            "agents/a": "description: A",
+            "functions/f": "steps: {x: {call: erp.get}, y: {call: erp.get}, z: {call: function.g}}",
+            "functions/g": "steps: {x: {call: erp.pay}}",
+            "settings": settings(run_timeout=25),
+        },
+        "function",
+        Habits(),
+    ),
     "a model spends beside the task that it started": (
         {
             "agents/a": "tools: [agent.b]",
