@@ -8,7 +8,6 @@ from runtime.config.document import Document
 from runtime.config.loader import Files
 from runtime.config.validation import validate
 from runtime.config.values import Where, suggest
-from runtime.record.run import BUILT_IN, HTTP
 from runtime.scenarios.format import STARTS, Scenario
 
 
@@ -59,7 +58,7 @@ def _check_names(config: Config, scenario: Scenario, document: Document, scenari
             document.error(where, f"no {what} `{name}`{suggest(name, known)}")
 
     callees = config.callees
-    tools = {HTTP, *(target for owner in callees.values() for target in owner.targets if target not in callees)}
+    tools = {"http", *(target for owner in callees.values() for target in owner.targets if target not in callees)}
     phases = {name for agent in config.agents.values() for name in agent.script}
     phases |= {name for function in config.functions.values() for name in function.steps}
     exists(("like",), "scenario", scenario.like, scenarios)
@@ -68,8 +67,8 @@ def _check_names(config: Config, scenario: Scenario, document: Document, scenari
     for index, reply in enumerate(scenario.model):
         uses: dict[Where, str | None] = {("calls", n, "call"): use.call for n, use in enumerate(reply.calls)}
         for where, target in (uses | {("call",): reply.call}).items():
-            # A scenario may well show that such a call is refused.
-            if target and target not in (known := {*tools, *callees, *BUILT_IN}):
+            # A scenario may well show that such a call is refused. Only built-in tools have no dot.
+            if target and "." in target and target not in (known := {*tools, *callees}):
                 document.warn(("model", index, *where), f"no agent has a tool `{target}`{suggest(target, known)}")
     for index, cue in enumerate(scenario.steps):
         exists(("steps", index, "fire"), "trigger", cue.fire, config.triggers)
