@@ -1,5 +1,6 @@
 """The list of commands. A command's module is imported only when it is used, so that `--help` is quick."""
 
+import gc
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -27,6 +28,16 @@ COMMANDS = {
 _PLAIN: dict[str, Any] = {"rich_markup_mode": None, "add_completion": False, "pretty_exceptions_enable": False}
 
 
+def _imported(module: str) -> Any:
+    """What imports make lives as long as the process. Searching it for garbage took a quarter of `check`'s time."""
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class _LazyGroup(TyperGroup):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -34,7 +45,7 @@ class _LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in COMMANDS:
-            command = import_module(f"bot.cli.{name}").command
+            command = _imported(f"bot.cli.{name}").command
             holder = typer.Typer(**_PLAIN)
             if isinstance(command, typer.Typer):
                 holder.add_typer(command, name=name, help=command.info.help or COMMANDS[name], no_args_is_help=True)
