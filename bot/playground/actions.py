@@ -87,7 +87,8 @@ class Actions:
 
     async def _raise(self, channel: Channel, **event: Any) -> None:
         event |= {"channel": channel.id, "event_ts": self._state.history.next_ts()}
-        await _settled(self._state.emit([self._state.callback(event, channel)]))
+        if self._state.subscribed(event["type"]):
+            await _settled(self._state.emit([self._state.callback(event, channel)]))
 
     async def open_home(self, user: str) -> None:
         home = self._state.home(self.person(user).id)

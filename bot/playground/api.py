@@ -52,6 +52,7 @@ METHODS = {
     "conversations.members": Method(api_conversations.members, TIER_4),
     "conversations.history": Method(api_conversations.history, TIER_3),
     "conversations.replies": Method(api_conversations.replies, TIER_3),
+    "files.info": Method(api_conversations.file_info, TIER_4, "files:read"),
     "users.info": Method(api_people.user_info, TIER_4, "users:read"),
     "users.lookupByEmail": Method(api_people.lookup_by_email, TIER_3, "users:read.email"),
     "usergroups.list": Method(api_people.list_groups, TIER_2, "usergroups:read"),
@@ -60,6 +61,11 @@ METHODS = {
     "views.update": Method(api_views.update_view, TIER_4),
     "views.publish": Method(api_views.publish_view, TIER_4),
 }
+_FORMS_ONLY = {
+    *("conversations.list", "conversations.info", "conversations.members", "conversations.replies", "files.info"),
+    *("users.info", "users.lookupByEmail", "usergroups.list", "usergroups.users.list", "chat.getPermalink"),
+}
+"""These ignore a JSON body."""
 RESPONSE_URL = "response_url"
 DOWNLOAD = "download"
 _ALREADY_SO = ("already_reacted", "no_reaction")
@@ -162,7 +168,7 @@ class WebApi:
         name = request.match_info.get("method", RESPONSE_URL)
         args, fault = Arguments(), None
         try:
-            args = await Arguments.of(request)
+            args = await Arguments.of(request, takes_json=name not in _FORMS_ONLY)
             token = _bearer(request) or args.text("token")
             args.pop("token", None)
             self.calls.append(Call(name, args))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.playground import checks, mrkdwn
+from bot.playground import checks, mrkdwn, reading
 from bot.playground.arguments import Arguments
 from bot.playground.messages import Message
 from bot.playground.refusal import Json, Refusal
@@ -85,6 +85,13 @@ def update(state: State, args: Arguments) -> Json:
     if len(args.text("text")) > EDITED_TEXT_LIMIT:
         raise Refusal("msg_too_long")
     text, blocks = _content(state, args, "msg_too_long")
+    if (
+        message.blocks
+        and all(map(reading.is_rich, message.blocks))
+        and blocks
+        and not any(map(reading.is_rich, blocks))
+    ):
+        raise Refusal("block_mismatch")
     if "metadata" in args:
         message.metadata = checks.metadata(args["metadata"])
     message.edited = state.history.next_ts()

@@ -39,6 +39,8 @@ def list_channels(state: State, args: Arguments) -> Json:
     types = [name.strip() for name in (args.text("types") or "public_channel").split(",")]
     if not set(types) <= set(_TYPES):
         raise Refusal("invalid_types")
+    if (limit := args.text("limit")).isdecimal() and int(limit) >= 1000:
+        raise Refusal("invalid_limit")
     scopes = [_TYPES[name] for name in types]
     for scope in scopes:
         state.require(scope)
@@ -74,6 +76,13 @@ def open_dm(state: State, args: Arguments) -> Json:
     if person.deactivated:
         raise Refusal("user_disabled")
     return {"channel": _wire(state.workspace.dm(person.id))}
+
+
+def file_info(state: State, args: Arguments) -> Json:
+    file = state.files.get(args.required("file"))
+    if file is None or not state.workspace.channels[file.channel].visible_to(BOT_USER):
+        raise Refusal("file_not_found")
+    return {"file": file.wire()}
 
 
 def _bound(args: Arguments, name: str, default: str) -> Decimal:

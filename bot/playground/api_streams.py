@@ -86,7 +86,8 @@ def start_stream(state: State, args: Arguments) -> Json:
     if args.get("task_display_mode", "timeline") not in ("timeline", "plan"):
         raise Refusal("invalid_arguments", "task_display_mode must be timeline or plan")
     stream = Stream(state.clock.now() + STREAM_LIFE)
-    stream.mode, chunks = _chunks(stream, args)
+    mode, chunks = _chunks(stream, args)
+    stream.mode = mode or "markdown_text"
     message = draft(state, channel.id, args, *_grown(state, [], chunks), stream=stream)
     state.post(message)
     return {"channel": channel.id, "ts": message.ts}

@@ -16,11 +16,11 @@ _STRUCTURED = ("blocks", "attachments", "metadata", "chunks", "view")
 
 class Arguments(dict[str, Any]):
     @classmethod
-    async def of(cls, request: web.Request) -> "Arguments":
+    async def of(cls, request: web.Request, takes_json: bool) -> "Arguments":
         given: Json = dict(request.query)
         if request.content_type != "application/json":
             given.update(await request.post())
-        elif body := await request.read():
+        elif takes_json and (body := await request.read()):
             try:
                 decoded = json.loads(body)
             except ValueError:

@@ -16,12 +16,15 @@ from runtime.clock import Clock
 class Stream:
     expires: float
     mode: str | None = None
-    """The argument that first carried content: `chunks` or `markdown_text`."""
+    """`chunks` if it was started with some, and otherwise `markdown_text`."""
     ended: str | None = None
     """The error that answers any further call."""
 
     def live(self, now: float) -> bool:
         return self.ended is None and now < self.expires
+
+    def state(self, now: float) -> str:
+        return "in_progress" if self.live(now) else "completed" if self.ended else "errored"
 
 
 @dataclass(eq=False)
@@ -71,8 +74,14 @@ class Message:
 
     @property
     def pings(self) -> set[str]:
-        """User ids, group ids, `here`, `channel` and `everyone`. The fallback text counts, and so does an edit."""
+        """Whom it might notify: user ids, group ids, `here`, `channel` and `everyone`, anywhere in it."""
         return reading.pings([self._text_block, *self.blocks])
+
+    @property
+    def notifies(self) -> set[str]:
+        """Whom it is sure to notify. Beside rich text, only the top-level text counts."""
+        rich = any(map(reading.is_rich, self.blocks))
+        return reading.pings([self._text_block] if rich else self.shown)
 
     @property
     def unfurls(self) -> bool:
@@ -151,7 +160,9 @@ class History:
         if message.metadata:
             body["metadata"] = message.metadata if payloads else {"event_type": message.metadata["event_type"]}
         if message.edited:
-            body["edited"] = {"user": message.user, "ts": message.edited}
+            body["edited"] = {"user": message.bot_id, "ts": message.edited.partition(".")[0] + ".000000"}
+        if message.stream:
+            body["streaming_state"] = message.stream.state(self._clock.now())
         if message.thread_ts:
             body["thread_ts"] = message.thread_ts
             if parent := self.find(message.channel, message.thread_ts):

@@ -98,13 +98,21 @@ class ModelServer:
             return web.json_response(error, status=answer.status, headers=headers)
 
         stream = api.stream(seen.body, prompt, answer)
-        if answer.cut:
-            return await _cut(request, "".join(stream.opening))
-        if answer.error_event:
-            events = [*stream.opening, api.error_event(answer.error_event)]
-        else:
-            events = stream.opening if answer.end_early else stream.opening + stream.ending
-        return web.Response(body="".join(events).encode(), headers=EVENT_STREAM)
+        rest = (
+            [api.error_event(answer.error_event)] if answer.error_event else [] if answer.end_early else stream.ending
+        )
+        if not (answer.cut or answer.pause):
+            return web.Response(body="".join(stream.opening + rest).encode(), headers=EVENT_STREAM)
+        response = web.StreamResponse(headers=EVENT_STREAM)
+        await response.prepare(request)
+        await response.write("".join(stream.opening).encode())
+        if answer.pause:
+            await answer.pause.wait()
+        if not answer.cut:
+            await response.write("".join(rest).encode())
+        elif request.transport:
+            request.transport.close()
+        return response
 
     async def _admit(self, api: Api[Prompt], request: web.Request) -> tuple[Seen, Prompt]:
         try:
@@ -129,12 +137,3 @@ class ModelServer:
         else:
             raise Rejection("no answer scripted")
         return Answer(answer) if isinstance(answer, str) else answer
-
-
-async def _cut(request: web.Request, events: str) -> web.StreamResponse:
-    response = web.StreamResponse(headers=EVENT_STREAM)
-    await response.prepare(request)
-    await response.write(events.encode())
-    if request.transport:
-        request.transport.close()
-    return response

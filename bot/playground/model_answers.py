@@ -42,6 +42,8 @@ class Answer:
     """End the stream in the middle with an error of this type, such as `overloaded_error`."""
     hold: asyncio.Event | None = None
     """Wait for this before answering."""
+    pause: asyncio.Event | None = None
+    """Wait for this in the middle of the stream, before the answer's last piece."""
 
     @property
     def stop(self) -> str:

@@ -3,6 +3,8 @@
 import json
 import uuid
 
+from referencing.jsonschema import DRAFT202012
+
 from bot.playground.model_answers import Answer, Json, Seen, Stream, count_tokens, pieces, require, text_of
 from bot.playground.model_rules import DOCUMENTS, IMAGES, NAME, check_file
 
@@ -42,6 +44,7 @@ class ChatApi:
         for tool in body.get("tools", ()):
             require(NAME.fullmatch(tool["function"]["name"]), f"Invalid tool name: must match '{NAME.pattern}'")
             require(tool["function"]["parameters"].get("type") == "object", "A tool's schema must be an object")
+            _check_arrays(tool["function"]["parameters"])
         _check_messages(body["messages"])
         tokens = count_tokens(json.dumps([body.get("tools"), body["messages"]]))
         require(
@@ -78,6 +81,15 @@ class ChatApi:
             }
             ending.append(_event({**head, "choices": [], "usage": usage}))
         return Stream(events[:-1], [events[-1], *ending, "data: [DONE]\n\n"])
+
+
+def _check_arrays(schema: Json | bool) -> None:
+    if isinstance(schema, dict):
+        require(
+            "array" not in schema.get("type", ()) or "items" in schema, "Invalid schema: array schema missing items"
+        )
+        for inner in DRAFT202012.subresources_of(schema):
+            _check_arrays(inner)
 
 
 def _check_messages(messages: list[Json]) -> None:

@@ -52,6 +52,11 @@ def plain(node: Any) -> str:
     return plain([node[key] for key in _CHILDREN if node.get(key)])
 
 
+def is_rich(block: Json) -> bool:
+    """Slack keeps Markdown as rich text."""
+    return block["type"] in ("rich_text", "markdown")
+
+
 def buttons(blocks: list[Json]) -> Iterator[tuple[str, Json]]:
     """Each button, after the id of its block."""
     for block in blocks:

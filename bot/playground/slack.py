@@ -94,6 +94,12 @@ class Playground:
     def api_url(self) -> str:
         return f"{self.url}/api/"
 
+    def install(self, manifest: Json) -> None:
+        """From now on the app has only this manifest's scopes, events and features."""
+        self._state.scopes = frozenset(manifest["oauth_config"]["scopes"]["bot"])
+        self._state.events = frozenset(manifest["settings"]["event_subscriptions"]["bot_events"])
+        self._state.agents_feature = "agent_view" in manifest["features"]
+
     def deliver_to(self, url: str, signing_secret: str) -> None:
         """Send events and interactions as signed HTTP requests, instead of over the socket."""
         self._state.delivery.use_http(url, signing_secret)

@@ -32,6 +32,8 @@ class State:
     def __init__(self, clock: Clock, scopes: Iterable[str] | None, agents_feature: bool) -> None:
         self.clock = clock
         self.scopes = None if scopes is None else frozenset(scopes)
+        self.events: frozenset[str] | None = None
+        """Those that the app subscribes to. None stands for all."""
         self.agents_feature = agents_feature
         self.url = ""
         self.changes = Changes()
@@ -49,6 +51,9 @@ class State:
 
     def granted(self, scope: str) -> bool:
         return self.scopes is None or scope in self.scopes
+
+    def subscribed(self, event: str) -> bool:
+        return self.events is None or event in self.events
 
     def require(self, scope: str) -> None:
         if not self.granted(scope):
@@ -93,11 +98,14 @@ class State:
         event = {**body, "channel": channel.id, "event_ts": body["ts"]}
         if channel.shared:
             event |= {"user_team": message.team, "source_team": message.team}
+            if "files" in event:
+                event["files"] = [{"id": file.id, "file_access": "check_file_info"} for file in message.files]
         events = []
         mentioned = message.bot_id != BOT_ID and f"<@{BOT_USER}" in body.get("text", "") and BOT_USER in message.pings
-        if mentioned and not channel.dm_with and self.granted("app_mentions:read"):
+        if mentioned and not channel.dm_with and self.granted("app_mentions:read") and self.subscribed("app_mention"):
             events.append({key: value for key, value in event.items() if key != "subtype"} | {"type": "app_mention"})
-        if self.granted(channel.scope("history")):
+        scope = channel.scope("history")
+        if self.granted(scope) and self.subscribed(f"message.{scope.partition(':')[0]}"):
             events.append({**event, "type": "message", "channel_type": channel.kind})
         return [self.callback(event, channel) for event in events]
 

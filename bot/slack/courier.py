@@ -27,6 +27,7 @@ GRACE = 2.0
 """Real seconds that a post in flight gets at shutdown."""
 UNCONFIRMED_FOR = 120.0
 """How long a lane waits for a name that Slack, though it is up, will not look up."""
+BETWEEN_DROPS = 60.0
 
 
 class Courier:
@@ -87,7 +88,7 @@ class Courier:
             self._lanes[name] = lane, asyncio.create_task(lane.drain())
 
     async def _poll(self) -> None:
-        renewed = self._clock.now()
+        renewed = dropped = self._clock.now()
         while True:
             self._look.clear()
             self._lanes = {name: each for name, each in self._lanes.items() if not each[1].done()}
@@ -97,8 +98,18 @@ class Courier:
                     renewed = lease.now
                 for name in await self._store.read(outbox.waiting_lanes, lease):
                     self._wake(name)
+                if self._clock.now() > dropped + BETWEEN_DROPS:
+                    dropped = self._clock.now()
+                    await self._drop_unwanted()
             self._previews.sweep()
             await self._clock.wait(self._look, self._clock.now() + POLL)
+
+    async def _drop_unwanted(self) -> None:
+        """Not at once, so that nothing is lost by a start with the wrong config."""
+        settings = self._deployment.config.settings
+        before = self._clock.now() - settings.execution.recovery.give_up_after
+        if settings.slack.bot_token is None and (count := await self._store.write(outbox.drop_unwanted, before)):
+            log.warning("posts were dropped, since slack.bot_token is not set", count=count)
 
     async def _renew(self, lease: outbox.Lease) -> None:
         held = {name: task for name, (lane, task) in self._lanes.items() if lane.held}

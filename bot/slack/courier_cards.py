@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from bot.slack import cards
 from bot.slack import courier_wording as wording
@@ -36,15 +37,19 @@ class Cards:
         named = await cards.with_ids(question, self._api.workspace.directory)
         content = Content(*cards.draw(named, pointer=card.pointer, nobody=await self._nobody(question)))
         places, home = [Place(channel) for channel in shown], None
-        if not any(row.pointer == card.pointer for row in stored):
+        # A card that is noted while others are still to be posted has no `drawn`.
+        if not any(row.pointer == card.pointer and row.drawn for row in stored):
             home = await delivery.home(self._api) if card.pointer or _asked_at_home(question) else None
-            places = [*([home] if home else []), *await self._elsewhere(question, card, home)]
+            wanted = [*([home] if home else []), *await self._elsewhere(question, card, home)]
+            places = list({place.channel: place for place in (*places, *wanted)}.values())
         for place in places:
             channel = place.channel
             if channel in delivery.refusals:
                 continue
             try:
                 row = shown.get(channel) or await self._first(question, card, place, content, place == home)
+                if row and channel not in shown and place != places[-1]:
+                    await self._note(row)
                 if row:
                     await self._redraw(question, row, content)
             except Refused as refusal:
@@ -113,6 +118,11 @@ class Cards:
         row = CardRow(question.id, place.channel, card.pointer, posted.ts, place.thread or posted.ts, drawn)
         delivery.done.cards[place.channel] = row
         return row
+
+    async def _note(self, row: CardRow) -> None:
+        """So that a reply under it reaches its question, however long the other cards take."""
+        so_far = replace(self._delivery.done, items=[], cards={row.channel: row._replace(drawn=None)})
+        await self._deployment.store.write(outbox.finish, so_far)
 
     async def _redraw(self, question: Question, row: CardRow, content: Content) -> None:
         if row.drawn == (drawn := _digest(content)):

@@ -62,10 +62,6 @@ class Draft:
         self._preview, self._pieces = Preview(), list[str]()
         self._length = 0
 
-    @property
-    def empty(self) -> bool:
-        return not self.tasks and not self._length
-
     def ask(self, talk: str) -> None:
         self.restarts += bool(self._length and not self._answered)
         self._talk, self._request, self._answered = talk, self._request + 1, False

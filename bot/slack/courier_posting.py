@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import structlog
 
+from bot.slack import mentions
 from bot.slack.courier_api import Api, Later, Refused
 from runtime.ports import Json
 from runtime.record.values import Place
@@ -104,7 +105,7 @@ class Delivery:
                 "chat.postMessage",
                 channel=place.channel,
                 thread_ts=place.thread,
-                text=content.text,
+                text=mentions.repeated(*content),
                 blocks=content.blocks or None,
                 metadata=self.metadata(part),
                 unfurl_links=False,
@@ -135,4 +136,5 @@ class Delivery:
 
 
 async def rewrite(api: Api, channel: str, ts: str, content: Content, metadata: Json | None = None) -> None:
-    await api.call("chat.update", channel=channel, ts=ts, text=content.text, blocks=content.blocks, metadata=metadata)
+    # Unlike a post, an edit is by default parsed as if a person had typed it.
+    await api.call("chat.update", channel=channel, ts=ts, **content._asdict(), metadata=metadata, parse="none")

@@ -14,6 +14,7 @@ from bot.slack.courier_draft import Draft
 from bot.slack.courier_posting import Content, Delivery
 from bot.slack.courier_stream import QUICK, Stream
 from runtime.engine.deployment import Deployment, Watcher
+from runtime.ports import Unconfirmed
 from runtime.record.events import Asked, Concluded, Faulted, Said
 from runtime.record.fold import Entry
 from runtime.record.run import Run
@@ -35,7 +36,10 @@ class _Stay:
 
     run: Run
     api: Api
+    answering: str | None = None
+    """The message that its status is on, if that is not the thread's first."""
     over: asyncio.Event = field(default_factory=asyncio.Event)
+    """Ends that status."""
     stream: Stream | None = None
 
 
@@ -58,6 +62,10 @@ class Previews(Watcher):
     def committed(self, run: Run, entries: Sequence[Entry]) -> None:
         if (stay := self._stay(run)) is None:
             return
+        if (run.active or run.aside) and self._answering(run) != stay.answering:
+            stay.over.set()
+            stay.over = asyncio.Event()
+            self._show_status(stay)
         events = [entry.event for entry in entries]
         rest = 0
         for position, event in enumerate(events):
@@ -87,10 +95,20 @@ class Previews(Watcher):
         watched = run.parent is None and run.started.channel and (run.attended or run.started.origin == "chat")
         # A preview could not be marked as a dry run's.
         if run.id not in self._stays and self.api and watched and not run.started.dry and (run.active or run.aside):
-            stay = self._stays[run.id] = _Stay(run, self.api)
-            task = self._statuses[run.id] = self._spawn(self._status(stay, self._statuses.get(run.id)))
-            task.add_done_callback(lambda _: self._statuses.get(run.id) is task and self._statuses.pop(run.id))
+            self._stays[run.id] = _Stay(run, self.api)
+            self._show_status(self._stays[run.id])
         return self._stays.get(run.id)
+
+    def _answering(self, run: Run) -> str | None:
+        if self._status_kind == "session":
+            return None
+        query = run.aside and run.aside.query
+        return query.ts if query and not query.place else run.answering
+
+    def _show_status(self, stay: _Stay) -> None:
+        id, stay.answering = stay.run.id, self._answering(stay.run)
+        task = self._statuses[id] = self._spawn(self._status(stay, stay.answering, stay.over, self._statuses.get(id)))
+        task.add_done_callback(lambda _: self._statuses.get(id) is task and self._statuses.pop(id))
 
     def _draft(self, stay: _Stay) -> Draft:
         if stay.stream is None:
@@ -122,16 +140,18 @@ class Previews(Watcher):
         row = run.started if run.started.thread else await self._store.read(reads.run_row, run.id)
         return Place(row.channel, row.thread) if row and row.channel and row.thread else None
 
-    async def _status(self, stay: _Stay, earlier: asyncio.Task[None] | None) -> None:
-        await self._clock.wait(stay.over, self._clock.now() + INSTANT)
+    async def _status(
+        self, stay: _Stay, ts: str | None, over: asyncio.Event, earlier: asyncio.Task[None] | None
+    ) -> None:
+        await self._clock.wait(over, self._clock.now() + INSTANT)
         if earlier:
             await asyncio.wait([earlier])
-        if stay.over.is_set() or not (place := await self._place(stay.run)) or not place.thread:
+        if over.is_set() or not (place := await self._place(stay.run)) or not place.thread:
             return
-        id, kind = stay.run.id, self._status_kind
+        id, kind, ts = stay.run.id, self._status_kind, ts or place.thread
         if kind == "reaction" and not await stay.api.may("reactions:write"):
             return
-        sign = Sign(f"{kind}:{id}", id, kind, place.channel, place.thread, place.thread, self._clock.now())
+        sign = Sign(f"{kind}:{id}:{ts}", id, kind, place.channel, place.thread, ts, self._clock.now())
         await self._store.write(signs.put_up, sign)
         try:
             await courier_signs.show_status(stay.api, sign, working=True)
@@ -144,7 +164,7 @@ class Previews(Watcher):
                 self._warned = True
                 await self._store.write(signs.forget, sign.id)
                 return
-        await stay.over.wait()
+        await over.wait()
         await courier_signs.clear(stay.api, self._store, sign)
 
     async def _stream(self, stay: _Stay, stream: Stream, begins: float) -> None:
@@ -153,8 +173,12 @@ class Previews(Watcher):
             return
         reader = run.askers[-1] if run.askers else run.requester
         # In a channel, Slack streams only to a named person.
-        if reader or place.channel.startswith("D"):
-            await stream.keep_up(stay.api, place, reader)
+        if place.channel.startswith("D"):
+            await stream.keep_up(stay.api, place, {})
+        elif reader:
+            with suppress(Unconfirmed):
+                team = await stay.api.workspace.directory.team(reader)
+                await stream.keep_up(stay.api, place, {"recipient_user_id": reader, "recipient_team_id": team})
 
     async def finish(self, api: Api, delivery: Delivery, content: Content) -> None:
         await courier_stream.finish(api, self._store, delivery, content, self._streams)

@@ -33,9 +33,9 @@ async def clear(api: Api, store: Store, sign: Sign, item: int | None = None) -> 
 
 
 async def _unnamed(api: Api, sign: Sign) -> str | None:
-    """A stream starts empty, and so can be told from any other message when its `ts` was lost."""
+    """A stream whose `ts` was lost. An answer has been completed, and has metadata."""
     async for message in api.own_messages(sign.channel, sign.thread, sign.created - SKEW):
-        if not any(message.get(part) for part in ("text", "blocks", "metadata")):
+        if message.get("streaming_state") in ("in_progress", "errored") and not message.get("metadata"):
             return str(message["ts"])
     return None
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from typing import Any
 from uuid import uuid4
 
 from bot.slack import courier_signs
@@ -54,12 +55,12 @@ class Stream:
         await self._clock.wait(self._ended, until)
         return not self.ended
 
-    async def keep_up(self, api: Api, place: Place, reader: str | None) -> None:
+    async def keep_up(self, api: Api, place: Place, recipient: Json) -> None:
         while True:
             until = self._clock.now() + BETWEEN_APPENDS * max(1, sum(not each.ended for each in self._started.values()))
             try:
                 async with self.calling:
-                    await self._step(api, place, reader)
+                    await self._step(api, place, recipient)
             except Refused:
                 break
             except (Later, StoreError) as error:
@@ -73,7 +74,7 @@ class Stream:
         elif self.sign:
             asyncio.get_running_loop().call_later(KEPT_FOR, self._started.pop, self.sign.id, None)
 
-    async def _step(self, api: Api, place: Place, reader: str | None) -> None:
+    async def _step(self, api: Api, place: Place, recipient: Json) -> None:
         if self.ended:
             return
         old = self.sign and self._clock.now() > self.sign.created + LIFE - 20
@@ -81,14 +82,17 @@ class Stream:
             # The next one starts from the top, so no text is lost or doubled.
             await self._drop(api)
         self._restarts = self.draft.restarts
-        if self.sign is None and (self.draft.empty or not await self._start(api, place, reader)):
-            return
-        assert self.sign
         chunks, shown = self.draft.beyond(self.shown)
-        try:
-            if chunks:
-                await api.call("chat.appendStream", channel=place.channel, ts=self.sign.ts, chunks=chunks)
+        if not chunks:
+            return
+        if self.sign is None:
+            # The start fixes a stream's mode, and one begun without chunks may refuse them.
+            if await self._start(api, place, chunks=chunks, **recipient):
                 self.shown = shown
+            return
+        try:
+            await api.call("chat.appendStream", channel=place.channel, ts=self.sign.ts, chunks=chunks)
+            self.shown = shown
         except (Later, Refused) as error:
             expired = isinstance(error, Refused) and error.code == _EXPIRED
             if expired or (isinstance(error, Later) and error.unsure):
@@ -96,16 +100,15 @@ class Stream:
             if not expired:
                 raise
 
-    async def _start(self, api: Api, place: Place, reader: str | None) -> bool:
+    async def _start(self, api: Api, place: Place, **arguments: Any) -> bool:
         assert place.thread
         api.check("chat.startStream")
         sign = Sign(uuid4().hex, self.run, "stream", place.channel, place.thread, None, self._clock.now())
         if not await self._store.write(signs.put_up, sign):
             return False
-        recipient = {"recipient_user_id": reader, "recipient_team_id": reader and api.workspace.team_id}
         self._started[sign.id] = self
         try:
-            started = await api.call("chat.startStream", channel=place.channel, thread_ts=place.thread, **recipient)
+            started = await api.call("chat.startStream", channel=place.channel, thread_ts=place.thread, **arguments)
         except (Later, Refused) as error:
             del self._started[sign.id]
             await self._store.write(

@@ -84,6 +84,7 @@ class SlackDirectory:
         self._channels = _Cache(clock, self._fetch_channels, LISTING_DEADLINE)
         self._channel_names = _Cache(clock, self._fetch_channel_name)
         self._dms = _Cache(clock, self._fetch_dm)
+        self._teams = _Cache(clock, self._fetch_team)
 
     async def person(self, who: str, *, fresh: bool = False) -> Person | None:
         who = who.strip()
@@ -112,6 +113,10 @@ class SlackDirectory:
     async def dm(self, user: str) -> str:
         return await self._dms.get(user)
 
+    async def team(self, user: str) -> str:
+        """The id of the workspace that they belong to."""
+        return await self._teams.get(user)
+
     async def _find(self, listing: _Cache[dict[str, str]], name: str, fresh: bool = False) -> str | None:
         name = name.lower()
         return (await listing.get(fresh=fresh)).get(name) or (await listing.get(max_age=RELIST_AFTER)).get(name)
@@ -134,6 +139,10 @@ class SlackDirectory:
             active=not (user.get("deleted") or user.get("is_bot") or user["id"] == _SLACKBOT),
         )
 
+    async def _fetch_team(self, user: str) -> str:
+        reply = await self._get("users.info", user=user)
+        return str((reply and reply["user"].get("team_id")) or self._team)
+
     async def _fetch_groups(self, _: str) -> dict[str, str]:
         reply = await self._get("usergroups.list") or {}
         return {group["handle"].lower(): group["id"] for group in reply.get("usergroups", ())}
@@ -152,7 +161,7 @@ class SlackDirectory:
         ids: dict[str, str] = {}
         page: Json = {}
         while True:
-            reply = await self._get("conversations.list", types=types, limit=1000, **page) or {}
+            reply = await self._get("conversations.list", types=types, limit=999, **page) or {}
             ids |= {channel["name"].lower(): channel["id"] for channel in reply.get("channels", ())}
             if not (cursor := reply.get("response_metadata", {}).get("next_cursor")):
                 return ids

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 
 import aiohttp
@@ -24,7 +25,7 @@ LONGEST_MESSAGE = 10_000
 THREAD_SECONDS = 20
 
 _PAGE, _MOST_PAGES = 200, 10
-_FILE_KEYS = ("id", "name", "title", "mimetype", "size", "url_private", "is_external")
+_FILE_KEYS = ("id", "name", "title", "mimetype", "size", "url_private", "is_external", "file_access")
 _ATTACHMENT_KEYS = ("author_name", "pretext", "title", "text")
 
 
@@ -34,13 +35,22 @@ def references(message: Json) -> list[Json]:
 
 
 def written(message: Json) -> str:
-    """A message's markup. A forwarded message, and many an alert, is in its attachments."""
-    parts = [message.get("text") or ""]
+    """A message's markup. A forwarded message is in its attachments, and many an alert in those or its blocks."""
+    parts = list(dict.fromkeys([message.get("text") or "", *_laid_out(message)]))
     for attachment in message.get("attachments") or ():
         lines = [attachment[key] for key in _ATTACHMENT_KEYS if attachment.get(key)]
         lines += [f"{field.get('title')}: {field.get('value')}" for field in attachment.get("fields") or ()]
+        lines += _laid_out(attachment)
         parts.append("\n".join(["Attached:", *(lines or [attachment.get("fallback") or ""])]))
     return "\n".join(parts)
+
+
+def _laid_out(holder: Json) -> Iterator[str]:
+    """What an app's blocks say. A person's message has rich text only, which its `text` repeats."""
+    for block in holder.get("blocks") or ():
+        if block.get("type") in ("header", "section", "context"):
+            parts = [block.get("text") or {}, *(block.get("fields") or ()), *(block.get("elements") or ())]
+            yield from (part["text"] for part in parts if part.get("text"))
 
 
 async def revision_seen(workspace: Workspace, place: Place, at: float, card: str) -> int | None:
@@ -51,7 +61,9 @@ async def revision_seen(workspace: Workspace, place: Place, at: float, card: str
                 channel=place.channel, ts=place.thread or card, oldest=card, latest=card, inclusive=True
             )
         for message in page["messages"]:
-            if message["ts"] == card and float((message.get("edited") or message)["ts"]) < at:
+            # Slack gives an edit's time in whole seconds, so it may have been up to a second later.
+            drawn = float(message["edited"]["ts"]) + 1 if message.get("edited") else float(message["ts"])
+            if message["ts"] == card and drawn < at:
                 return cards.revision_of(message.get("blocks") or [])
     return None
 
@@ -67,9 +79,17 @@ class SlackReader:
             blocks.append(text_block(text))
             files += older[::-1][: max(0, MOST_FILES - len(files))]
         client = self._workspace.client
+        files[:MOST_FILES] = await asyncio.gather(*map(self._described, files[:MOST_FILES]))
         blocks += await attachments(files, self._workspace.session, client.token or "", client.base_url)
         scrub = self._config.secrets.scrub
         return [text_block(scrub(block["text"])) if block["type"] == "text" else block for block in blocks]
+
+    async def _described(self, file: Json) -> Json:
+        """In a channel shared with another organisation, an event gives only a file's id."""
+        if file.get("file_access") == "check_file_info":
+            with suppress(SlackClientError, aiohttp.ClientError, OSError):
+                return dict((await self._workspace.client.files_info(file=file["id"]))["file"])
+        return file
 
     async def _thread(self, channel: str, thread: str, before: str) -> tuple[str, list[Json]]:
         try:

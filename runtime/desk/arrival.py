@@ -129,7 +129,8 @@ class Arrival:
         when = local_time(message.at or self.deployment.clock.now(), person.timezone)
         more = (message.more or {}) | ((first and message.earlier) or {})
         scrub = self.deployment.config.secrets.scrub
-        return Heard(self.text, message.by, scrub(signature(person)), when, turn, more=scrub(more) or None)
+        name = scrub(signature(person))
+        return Heard(self.text, message.by, name, when, turn, more=scrub(more) or None, ts=message.id)
 
     def reply(self, text: str | Pieces) -> Post:
         place = self.message.place

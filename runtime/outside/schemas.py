@@ -66,6 +66,9 @@ def _clean(schema: Any) -> Json:
             cleaned[keyword] = {name: _clean(inner) for name, inner in value.items()}
         elif keyword in PLAIN and _valid(keyword, value):
             cleaned[keyword] = value
+    # OpenAI refuses an array that does not say what it holds.
+    if "array" in cleaned.get("type", ()):
+        cleaned.setdefault("items", {})
     return cleaned
 
 

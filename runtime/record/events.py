@@ -98,6 +98,8 @@ class Heard(Event):
     """Set when it was written under a card outside the run's own thread."""
     more: Json | None = None
     """Files and earlier messages, for the Reader to fetch."""
+    ts: str | None = None
+    """The message's id in its channel."""
 
 
 @dataclass(frozen=True, slots=True)

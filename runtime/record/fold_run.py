@@ -42,6 +42,7 @@ def _(event: e.Heard, run: Run, at: float) -> None:
 def _(event: e.Took, run: Run, at: float) -> None:
     run.thread += map(transcript.line_of, run.unread)
     run.askers += [heard.by for heard in run.unread if heard.turn and heard.by]
+    run.answering = next((heard.ts for heard in reversed(run.unread) if heard.turn), run.answering)
     run.unread = []
     for talk in run.talks.values():
         talk.listening = False

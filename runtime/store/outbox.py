@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, select, update
 
 from runtime.record import codec
-from runtime.record.notices import Notice
-from runtime.record.values import Place
+from runtime.record.notices import CALLBACK, OPS, Notice
+from runtime.record.values import ENDINGS, Place
 from runtime.store import reads, signs
 from runtime.store.database import upsert
 from runtime.store.reads import Wait
@@ -152,6 +152,13 @@ def renew(connection: Connection, lease: Lease, names: Sequence[str]) -> Sequenc
 
 def let_go(connection: Connection, holder: str) -> None:
     connection.execute(delete(lanes).where(lanes.c.holder == holder))
+
+
+def drop_unwanted(connection: Connection, before: float) -> int:
+    """For a bot without Slack: its posts from before that time, but for those of runs that have not ended."""
+    unended = exists().where(runs.c.id == outbox.c.run, runs.c.status.not_in(ENDINGS))
+    for_slack = (outbox.c.lane != OPS) & ~outbox.c.lane.startswith(CALLBACK)
+    return connection.execute(delete(outbox).where(for_slack, outbox.c.created < before, ~unended)).rowcount
 
 
 def finish(connection: Connection, done: Done) -> None:

@@ -34,7 +34,9 @@ def put_up(connection: Connection, sign: Sign) -> bool:
     """A stream is refused while it would overtake a post, or stand beside another stream."""
     if sign.kind == "stream":
         waiting = exists().where(outbox.c.run == sign.run)
-        if connection.scalar(select(waiting | streaming(runs.c.id)).where(runs.c.id == sign.run)):
+        # One whose `ts` was lost is looked for in the thread, where a second could be taken for it.
+        lost = exists().where(signs.c.run == sign.run, signs.c.ts.is_(None))
+        if connection.scalar(select(waiting | lost | streaming(runs.c.id)).where(runs.c.id == sign.run)):
             return False
     token = {"token": select(runs.c.token).where(runs.c.id == sign.run).scalar_subquery()}
     new = upsert(connection.dialect.name, signs).values(sign._asdict() | token)

@@ -118,3 +118,23 @@ async def test_a_callback_is_told_how_each_run_ended(team):
         for status in ("completed", "failed"):
             run, body = await hook(team), await bodies.get()
             assert (body["id"], body["status"], body["error"] is None) == (run, status, status == "completed")
+
+
+async def test_without_slack_the_posts_of_ended_runs_are_dropped_and_an_open_question_is_kept(team):
+    team.settings(slack={"bot_token": None, "app_token": None})
+    team.agent("teller", "script: {done: {say: Done.}}")
+    team.agent("asker", "script: {q: {ask: Pay?, timeout: 1d, on_timeout: z, options: {Yes: z}}, z: {say: Paid.}}")
+    await team.start()
+    for agent in ("teller", "asker"):
+        await team.rests(await team.begin(f"agent.{agent}", channel="#finance"))
+
+    async def first_is(kind):
+        return (await team.store.read(outbox.head, "#finance")).kind == kind
+
+    assert await first_is("Say")
+    team.clock.skip(3700)
+    await team.until(lambda: first_is("Card"))
+    await team.stop()
+    team.settings(slack={"bot_token": team.slack.bot_token, "app_token": team.slack.app_token})
+    await team.start()
+    assert [await team.slack.posted("Pay?")] == team.slack.messages("#finance")

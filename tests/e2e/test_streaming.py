@@ -103,3 +103,67 @@ async def test_after_sigkill_the_answer_comes_once_and_nothing_is_left_working(t
     answer = await team.slack.posted("It is 12.")
     await cleared(team, thread)
     assert replies(team, thread) == [answer]
+
+
+ANSWER = "First half. Second one."
+
+
+async def paused(team, user="U0CLERK"):
+    """Gives the thread, once the model has written half of its answer."""
+    team.model.play(Answer(ANSWER, pause=team.release))
+    await team.start()
+    thread = await team.ask("How much?", user)
+    await team.model.asked()
+    return thread
+
+
+async def answered_once(team, thread):
+    team.release.set()
+    answer = await team.slack.posted(ANSWER)
+    await cleared(team, thread)
+    assert (replies(team, thread), answer.plain) == ([answer], ANSWER)
+    return answer
+
+
+@pytest.mark.parametrize("user", ["U0CLERK", "U0PARTNER"])
+async def test_an_answer_shows_as_it_is_written_and_is_finished_in_place(team, user):
+    team.settings(slack={"allow_external": True})
+    thread = await paused(team, user)
+    stream = await team.slack.posted("First half.")
+    assert stream.plain != ANSWER
+    assert await answered_once(team, thread) is stream
+    assert not {"chat.postMessage", "chat.update"} & {call.method for call in team.slack.calls}
+
+
+async def test_an_answer_whose_stream_has_expired_arrives_whole(team):
+    thread = await paused(team)
+    stream = await team.slack.posted("First half.")
+    stream.stream.expires = 0
+    await answered_once(team, thread)
+    assert [each.error for each in team.slack.rejections] == ["message_not_in_streaming_state"]
+    team.slack.rejections.clear()
+
+
+@pytest.mark.parametrize("method", ["chat.startStream", "chat.stopStream"])
+async def test_an_answer_does_not_wait_for_a_spent_stream_quota(team, method):
+    team.slack.fail(method, retry_after=600, times=None)
+    thread = await paused(team)
+    await team.slack.until(lambda: any(call.method == "chat.startStream" for call in team.slack.calls))
+    assert (await answered_once(team, thread)).stream is None
+    assert [call.method for call in team.slack.calls].count(method) == 1
+
+
+async def test_the_reaction_is_on_the_message_that_is_being_answered(team):
+    team.settings(slack={"agents_feature": False})
+    first, second = asyncio.Event(), asyncio.Event()
+    team.model.play(Answer("One.", hold=first), Answer("Two.", hold=second))
+    await team.start()
+    thread = await team.ask("First?")
+    await team.slack.until(lambda: thread.reactions)
+    later = await team.reply(thread, "Second?")
+    context = await team.reply(thread, "Mind the date.", "U0MANAGER")
+    first.set()
+    await team.slack.until(lambda: later.reactions)
+    assert (thread.reactions, later.reactions, context.reactions) == ([], ["eyes"], [])
+    second.set()
+    await team.slack.until(lambda: not later.reactions)

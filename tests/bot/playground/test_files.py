@@ -11,7 +11,9 @@ async def download(message, token):
         return response.status, response.content_type, await response.read()
 
 
-async def test_a_file_arrives_with_the_mention_the_message_and_the_history(slack, bolt, client, connect):
+@pytest.mark.parametrize("shared", [False, True])
+async def test_a_file_arrives_with_the_mention_the_message_and_the_history(slack, bolt, client, connect, shared):
+    slack.workspace.channel("#finance").shared = shared
     events = []
 
     @bolt.event("message")
@@ -24,6 +26,10 @@ async def test_a_file_arrives_with_the_mention_the_message_and_the_history(slack
     [stored] = (await client.conversations_replies(channel=sent.channel, ts=sent.ts))["messages"]
 
     assert {event["type"]: event.get("subtype") for event in events} == {"app_mention": None, "message": "file_share"}
+    if shared:
+        stub = {"id": sent.files[0].id, "file_access": "check_file_info"}
+        assert [event["files"] for event in events] == [[stub]] * 2
+        events = [{"files": [(await client.files_info(file=stub["id"]))["file"]]}]
     for body in (*events, stored):
         assert [(file["name"], file["mimetype"], file["size"]) for file in body["files"]] == [(*CSV[:2], 25)]
     assert await download(sent, slack.bot_token) == (200, *CSV[1:])

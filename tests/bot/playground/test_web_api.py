@@ -121,6 +121,31 @@ async def test_pings(slack, client, block, pings):
     assert slack.messages("#general")[0].pings == pings
 
 
+async def test_beside_rich_text_only_the_top_level_text_is_sure_to_notify(slack, client):
+    for blocks in ([section("<@U0LEAD>")], [markdown("Hi"), section("<@U0LEAD>")]):
+        await client.chat_postMessage(channel="#general", text="<@U0CLERK>", blocks=blocks)
+    assert [message.notifies for message in slack.messages("#general")] == [{"U0LEAD"}, {"U0CLERK"}]
+
+
+async def test_rich_text_is_not_replaced_by_other_blocks(client):
+    ts = (await client.chat_postMessage(channel="#general", text="x", blocks=[markdown("x")]))["ts"]
+    edit = client.chat_update(channel="C0GENERAL", ts=ts, text="x", blocks=[section("x")])
+    assert await refused(edit) == "block_mismatch"
+
+
+async def test_reading_methods_ignore_json_and_list_under_a_thousand_channels(client):
+    assert await refused(client.api_call("users.info", json={"user": "U0CLERK"})) == "user_not_found"
+    assert await refused(client.conversations_list(limit=1000)) == "invalid_limit"
+
+
+async def test_a_stream_begun_without_chunks_takes_none(slack, client):
+    asked = await slack.say("U0CLERK", slack.dm("U0CLERK"), "hi")
+    ts = (await client.chat_startStream(channel=asked.channel, thread_ts=asked.ts))["ts"]
+    chunks = [{"type": "markdown_text", "text": "x"}]
+    more = client.chat_appendStream(channel=asked.channel, ts=ts, chunks=chunks)
+    assert await refused(more) == "streaming_mode_mismatch"
+
+
 async def test_a_link_unfurls_unless_both_switches_are_off(slack, client):
     for switches in ({}, {"unfurl_links": False}, {"unfurl_links": False, "unfurl_media": False}):
         await client.chat_postMessage(channel="#general", text="See https://example.com/a", **switches)

@@ -3,7 +3,7 @@ import pytest
 from runtime.record.notices import Card, Reminder
 from runtime.record.questions import DM, Choice, Verdict, Vote
 from runtime.record.values import Place
-from runtime.store import reads
+from runtime.store import people, reads
 from tests.support.post_office import post_office
 
 YES = Verdict("answered", 0, "Yes", "U0MANAGER")
@@ -65,6 +65,36 @@ async def test_by_dm_each_answerer_gets_a_card_and_all_are_closed(office):
     await office.change(question, verdict=YES)
     await office.emptied()
     assert [card.buttons for card in cards] == [[], []]
+
+
+@pytest.mark.parametrize("restart", [False, True])
+async def test_a_card_takes_replies_while_the_others_are_held_up_and_they_still_get_out(office, restart):
+    first = await office.courier()
+    run, asked = await office.chat(office.slack.dm("U0CLERK"))
+    office.slack.fail("chat.postMessage", status=503, times=None, channel=office.slack.dm("U0LEAD"))
+    question = await office.ask(run, ["U0MANAGER", "U0LEAD"])
+    await office.called("chat.postMessage", 3)
+    (card,) = dm(office, "U0MANAGER")
+    assert (await office.store.read(people.thread, Place(card.channel, card.ts))).posted == {question.id: card.ts}
+    if restart:
+        await first.close()
+        await office.courier()
+    office.slack.heal()
+    await office.emptied(step=0.5)
+    cards = office.slack.messages(asked.channel, asked)[1:] + dm(office, "U0MANAGER") + dm(office, "U0LEAD")
+    assert [each.buttons for each in cards] == [["Yes", "No"]] * 3
+    await office.change(question, verdict=YES)
+    await office.emptied()
+    assert [each.buttons for each in cards] == [[]] * 3
+
+
+async def test_a_card_notifies_those_who_may_answer_and_nobody_whom_its_data_names(office):
+    await office.courier()
+    run, _ = await office.chat()
+    text = [("Pay <@U0LEAD> for ", False), ("<@U0ADMIN> <!channel>", True)]
+    await office.ask(run, ["@finance", "oncall@example.com"], text=text, choices=[Choice("<@U0GUEST>", quorum=2)])
+    card = await office.slack.posted("Pay")
+    assert card.notifies == card.pings == {"U0LEAD", "S0FINANCE", "U0ONCALL"}
 
 
 async def test_approvers_who_cannot_see_a_dm_thread_get_the_card_in_their_own(office):
@@ -172,4 +202,4 @@ async def test_a_reminder_goes_under_an_open_card_to_those_who_have_not_voted(of
     await office.emptied()
     (card,) = office.slack.messages("#deploys")
     _, reminder = office.slack.messages("#deploys", card)
-    assert reminder.pings == {"U0CONTROLLER"}
+    assert reminder.pings == reminder.notifies == {"U0CONTROLLER"}

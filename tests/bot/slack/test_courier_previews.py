@@ -179,9 +179,23 @@ async def test_a_stream_that_slack_closes_early_is_replaced(turn):
 async def test_whatever_befalls_the_stream_the_answer_arrives_whole_and_once(office, turn, method, fault):
     office.slack.fail(method, **fault)
     turn.watcher.text(turn.run, "chat", "Hmm " if method == "chat.update" else "one ")
+    await turn.until(lambda: office.calls("chat.startStream"))
+    turn.watcher.text(turn.run, "chat", "two ")
     await turn.until(lambda: office.calls(method) or office.calls("chat.appendStream"))
-    assert await turn.answer("one two") == ["one two"]
+    assert await turn.answer("one two three") == ["one two three"]
     assert office.calls(method)
+
+
+async def test_a_stream_whose_start_went_unanswered_is_cleared_before_another_begins(office, turn):
+    office.slack.fail("chat.startStream", drop_reply=True)
+    office.slack.fail("conversations.replies", status=503, times=None)
+    await turn.write("one ")
+    (lost,) = turn.replies
+    await turn.until(lambda: len(office.calls("conversations.replies")) > 3)
+    assert turn.replies == [lost]
+    office.slack.heal()
+    await turn.until(lambda: lost.deleted and turn.replies)
+    assert await turn.answer("one two") == ["one two"]
 
 
 async def test_a_stream_never_overtakes_a_post_that_is_waiting(office, turn):

@@ -95,7 +95,7 @@ async def test_a_writer_whom_slack_cannot_confirm_is_told_so(desk, slack):
 
 async def test_a_secret_in_a_message_is_not_stored(desk, slack):
     asked = await slack.say(
-        "U0CLERK", "#finance", f"@handrail use {slack.bot_token}", files=[(slack.app_token, "a/b", b"")]
+        "U0CLERK", slack.dm("U0CLERK"), f"@handrail use {slack.bot_token}", files=[(slack.app_token, "a/b", b"")]
     )
     stored = repr(await desk.events(asked))
     assert "use [secret]" in stored

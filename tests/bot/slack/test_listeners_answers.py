@@ -240,6 +240,7 @@ async def test_a_label_is_no_answer_while_the_card_still_shows_what_was_edited_a
     slack.clock.skip(60)
     await desk.told("U0MANAGER", "did not count")
     await slack.posted("amount: 9000")
+    slack.clock.skip(1)
     await slack.say("U0MANAGER", "#finance", "approve", card)
     assert len((await desk.question(card)).votes) == 1
 

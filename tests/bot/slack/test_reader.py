@@ -1,6 +1,7 @@
 import pytest
 
-from bot.slack.reader import MOST_CHARACTERS, SlackReader, written
+from bot.slack.reader import MOST_CHARACTERS, SlackReader, revision_seen, written
+from runtime.record.values import Place
 from tests.support.desk import open_desk
 
 
@@ -50,3 +51,32 @@ async def test_a_thread_that_cannot_be_read_is_named_as_such(desk):
 def test_a_forwarded_message_is_part_of_what_was_written():
     message = {"text": "see this", "attachments": [{"author_name": "Ops", "text": "Disk full", "fallback": "x"}]}
     assert written(message) == "see this\nAttached:\nOps\nDisk full"
+
+
+def test_what_an_alert_says_in_its_blocks_is_part_of_what_was_written():
+    def words(text):
+        return {"type": "mrkdwn", "text": text}
+
+    blocks = [
+        {"type": "header", "text": words("Disk full")},
+        {"type": "section", "fields": [words("*Host* db1")]},
+        {"type": "context", "elements": [{"type": "image", "image_url": "x"}, words("Since 09:00")]},
+    ]
+    message = {"text": "Disk full", "blocks": blocks, "attachments": [{"blocks": [blocks[1]], "fallback": "x"}]}
+    assert written(message) == "Disk full\n*Host* db1\nSince 09:00\nAttached:\n*Host* db1"
+
+
+async def test_a_reply_within_the_second_of_an_edit_is_not_taken_to_have_seen_it(desk):
+    card = await desk.ask()
+    second = int(float(card.ts)) + 10
+    card.edited = f"{second}.900000"
+    place = Place(card.channel, card.root)
+    assert await revision_seen(desk.workspace, place, second + 0.5, card.ts) is None
+    assert await revision_seen(desk.workspace, place, second + 1.5, card.ts) == 0
+
+
+async def test_a_file_in_a_shared_channel_is_looked_up_and_named_as_unreadable_if_that_fails(desk):
+    thread = await desk.slack.say("U0LEAD", "#finance", "hi")
+    desk.slack.fail("files.info", error="file_deleted")
+    text = await call_in(desk, thread, files=[("a.txt", "text/plain", b"words")] * 2)
+    assert (text.count("is unreadable"), text.count('"a.txt":\nwords')) == (1, 1)

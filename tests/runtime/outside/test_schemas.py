@@ -38,5 +38,10 @@ async def test_an_awkward_schema_is_accepted_and_keeps_its_meaning(model, open_m
     assert sent.is_valid(good) and not sent.is_valid(bad)
 
 
+def test_an_array_always_says_what_it_holds():
+    schema = acceptable_schema(holding({"type": ["array", "null"], "items": {"type": "array"}}))
+    assert schema["properties"]["a"]["items"] == {"type": "array", "items": {}}
+
+
 def test_a_property_with_a_refused_name_is_still_described():
     assert "$filter" in acceptable_schema({"properties": {"$filter": TEXT}})["description"]
