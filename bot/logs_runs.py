@@ -22,7 +22,14 @@ class RunLog(Watcher):
             if said := _line(entry.event, run):
                 known = {"parent": run.parent, "dry_run": run.started.dry} | said[1]
                 fields = {name: value for name, value in known.items() if value is not None}
-                log.info(said[0], run=run.id, agent=run.started.name, seq=entry.seq, **fields)
+                (log.debug if _is_routine(entry.event) else log.info)(
+                    said[0], run=run.id, agent=run.started.name, seq=entry.seq, **fields
+                )
+
+
+def _is_routine(event: e.Event) -> bool:
+    """One run can have thousands of these."""
+    return isinstance(event, e.Replied) or (isinstance(event, e.Returned) and event.outcome.error is None)
 
 
 def _line(event: e.Event, run: Run) -> Said | None:

@@ -2,15 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Any
 
 
 class Clock:
     def __init__(self, start: float | None = None) -> None:
         self._offset = 0.0 if start is None else start - time.time()
         self._error = 0.0
-        self._on_skip: set[Callable[[], None]] = set()
+        self.on_skip: set[Callable[[], None]] = set()
 
     def now(self) -> float:
         """Seconds since the epoch."""
@@ -19,7 +20,7 @@ class Clock:
     def skip(self, seconds: float) -> None:
         """Move forward. Every sleep and timeout that falls due ends."""
         self._offset += seconds
-        for reschedule in tuple(self._on_skip):
+        for reschedule in tuple(self.on_skip):
             reschedule()
 
     def follow(self, real: float, asked: float) -> None:
@@ -32,27 +33,38 @@ class Clock:
             self._error += error
             self.skip(0)
 
-    @asynccontextmanager
-    async def timeout_at(self, when: float | None) -> AsyncIterator[None]:
+    def timeout_at(self, when: float | None) -> AbstractAsyncContextManager[None]:
         """As `asyncio.timeout_at`, on this clock."""
-        async with asyncio.timeout(None) as scope:
-
-            def reschedule() -> None:
-                if when is not None and not scope.expired():
-                    scope.reschedule(asyncio.get_running_loop().time() + when - self.now())
-
-            reschedule()
-            self._on_skip.add(reschedule)
-            try:
-                yield
-            finally:
-                self._on_skip.discard(reschedule)
+        return _Timeout(self, when)
 
     async def wait(self, event: asyncio.Event, until: float | None) -> None:
         """Return when the event is set or the time has come."""
-        with suppress(TimeoutError):
+        try:
             async with self.timeout_at(until):
                 await event.wait()
+        except TimeoutError:
+            return
 
     async def sleep(self, seconds: float) -> None:
         await self.wait(asyncio.Event(), self.now() + seconds)
+
+
+class _Timeout:
+    def __init__(self, clock: Clock, when: float | None) -> None:
+        self._clock, self._when = clock, when
+        self._scope = asyncio.Timeout(self._on_loop())
+
+    def _on_loop(self) -> float | None:
+        return None if self._when is None else asyncio.get_running_loop().time() + self._when - self._clock.now()
+
+    def _reschedule(self) -> None:
+        if not self._scope.expired():
+            self._scope.reschedule(self._on_loop())
+
+    async def __aenter__(self) -> None:
+        await self._scope.__aenter__()
+        self._clock.on_skip.add(self._reschedule)
+
+    async def __aexit__(self, *raised: Any) -> None:
+        self._clock.on_skip.discard(self._reschedule)
+        await self._scope.__aexit__(*raised)

@@ -1,12 +1,14 @@
 """`handrail run`."""
 
 import asyncio
+import gc
 import logging
 import signal
 from typing import TYPE_CHECKING, Annotated
 
 import structlog
 import typer
+import uvloop
 
 from bot import logs
 from bot.cli.shared import CONFIG, ConfigOption, fail, load_or_exit
@@ -23,7 +25,7 @@ log = structlog.get_logger()
 def command(
     folder: ConfigOption = CONFIG,
     verbose: Annotated[
-        bool, typer.Option("--verbose", help="Log all that MCP servers write to standard error. It may quote messages.")
+        bool, typer.Option("--verbose", help="Log every call, and MCP servers' standard error, which may quote text.")
     ] = False,
 ) -> None:
     """Run the bot: Slack, the worker, timers and HTTP. SIGHUP reloads the config. SIGTERM hands its runs back."""
@@ -33,7 +35,7 @@ def command(
     logs.configure(config.secrets, logging.DEBUG if verbose else logging.INFO)
     for warning in config.warnings:
         log.warning(str(warning))
-    asyncio.run(_serve(config))
+    uvloop.run(_serve(config))
 
 
 def on_interruption() -> asyncio.Event:
@@ -62,6 +64,9 @@ async def _serve(config: Config) -> None:
     interrupted = on_interruption()
     try:
         async with Bot(config, Clock()) as bot:
+            # Most of what exists now lasts for good, and most of what a turn makes is freed without a collection.
+            gc.freeze()
+            gc.set_threshold(20_000)
             log.info("running", http=bot.url, slack=config.settings.slack.bot_token is not None)
             if bot.deployment.store.pauses.current:
                 log.warning("all work is paused; `handrail resume` goes on")

@@ -96,7 +96,7 @@ class Courier:
                 if (lease := self._leases.fresh()) and lease.now > renewed + self._leases.seconds / 4:
                     await self._renew(lease)
                     renewed = lease.now
-                for name in await self._store.read(outbox.waiting_lanes, lease):
+                for name in await self._store.glance(outbox.waiting_lanes, lease):
                     self._wake(name)
                 if self._clock.now() > dropped + BETWEEN_DROPS:
                     dropped = self._clock.now()

@@ -29,7 +29,7 @@ class Cards:
         self._deployment, self._api, self._delivery = deployment, api, delivery
 
     async def show(self, card: Card) -> None:
-        wait, stored = await self._deployment.store.read(outbox.question_and_cards, card.question)
+        wait, stored = await self._deployment.store.glance(outbox.question_and_cards, card.question)
         if wait is None:
             return
         question, delivery = wait.question, self._delivery
@@ -58,7 +58,7 @@ class Cards:
                 delivery.refusals[channel] = refusal
 
     async def remind(self, reminder: Reminder) -> None:
-        wait, stored = await self._deployment.store.read(outbox.question_and_cards, reminder.question)
+        wait, stored = await self._deployment.store.glance(outbox.question_and_cards, reminder.question)
         if wait is None or wait.question.verdict:
             return
         waited_for: Sequence[str] = ()

@@ -68,7 +68,7 @@ class Lane:
 
     async def _head(self) -> Item | None:
         self.news.clear()
-        item = await (self._store.write if self._leases.fresh() else self._store.read)(self._next)
+        item = await (self._store.write if self._leases.fresh() else self._store.glance)(self._next)
         self.held = item is not None
         return item
 

@@ -137,7 +137,7 @@ class Previews(Watcher):
     # What Slack is shown
 
     async def _place(self, run: Run) -> Place | None:
-        row = run.started if run.started.thread else await self._store.read(reads.run_row, run.id)
+        row = run.started if run.started.thread else await self._store.glance(reads.run_row, run.id)
         return Place(row.channel, row.thread) if row and row.channel and row.thread else None
 
     async def _status(
@@ -191,7 +191,7 @@ class Previews(Watcher):
             self._swept, self._sweeping = self._clock.now(), self._spawn(self._sweep(self.api))
 
     async def _sweep(self, api: Api) -> None:
-        for sign in await self._store.read(signs.stale):
+        for sign in await self._store.glance(signs.stale):
             if sign.kind in ("stream", "litter") or sign.run not in self._statuses:
                 with suppress(Later):
                     await courier_signs.clear(api, self._store, sign)

@@ -71,7 +71,7 @@ async def _questions(deployment: Deployment, workspace: Workspace, questions: li
         _, card = cards.draw(await cards.with_ids(question, workspace.directory), in_thread=False)
         if shown == MOST_QUESTIONS or len(blocks) + len(card) > _BLOCKS_FOR_QUESTIONS:
             return [*blocks, words.small("More are waiting. They appear here as you answer these."), _DIVIDER]
-        _, posted = await deployment.store.read(outbox.question_and_cards, question.id)
+        _, posted = await deployment.store.glance(outbox.question_and_cards, question.id)
         # Another person's direct message is no use to them.
         row = next((row for row in posted if not row.pointer and not row.channel.startswith("D")), None)
         link = await _link(workspace, row.channel, row.ts) if row else ""

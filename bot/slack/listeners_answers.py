@@ -99,7 +99,7 @@ class Interactions:
             await self._open(body, view)
 
     async def _question(self, button: Button) -> Question:
-        if wait := await self._deployment.store.read(reads.wait, button.question):
+        if wait := await self._deployment.store.glance(reads.wait, button.question):
             return wait.question
         raise Refused(answers.UNKNOWN)
 

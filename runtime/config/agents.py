@@ -4,12 +4,12 @@
 # ruff: noqa: RUF012
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from runtime.config.limits import AgentLimits, Execution, TurnLimits
+from runtime.config.limits import AgentLimits, Execution, LoweredTurn, TurnLimits
 from runtime.config.steps import Choice, ModelChoice, Phase, Step, Tools
 from runtime.config.values import Channel, Listed, Model, Name, Text, User
 from runtime.fields import Fields
@@ -52,8 +52,7 @@ class Agent(Model):
         return self.offered | _called(self.script.values())
 
     def turn_limits(self, execution: Execution) -> TurnLimits:
-        own = self.limits.turn.model_dump(exclude_none=True)
-        return execution.turn.model_copy(update={k: min(v, getattr(execution.turn, k)) for k, v in own.items()})
+        return _lowered(execution.turn, self.limits.turn) if self.limits.turn.model_fields_set else execution.turn
 
 
 class Function(Model):
@@ -75,6 +74,12 @@ class Function(Model):
     @cached_property
     def targets(self) -> frozenset[str]:
         return self.offered | _called(self.steps.values())
+
+
+@lru_cache(maxsize=256)
+def _lowered(turn: TurnLimits, own: LoweredTurn) -> TurnLimits:
+    given = own.model_dump(exclude_none=True)
+    return turn.model_copy(update={key: min(value, getattr(turn, key)) for key, value in given.items()})
 
 
 def _offered(steps: Iterable[Step]) -> frozenset[str]:

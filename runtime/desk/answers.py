@@ -89,7 +89,7 @@ async def give(deployment: Deployment, answer: Answer, once: Sequence[Once] = ()
 
 
 async def _admitted(deployment: Deployment, answer: Answer, person: Standing) -> tuple[reads.Wait, Choice]:
-    wait = await deployment.store.read(reads.wait, answer.question)
+    wait = await deployment.store.glance(reads.wait, answer.question)
     if wait is None or (choice := wait.question.choice(answer.label)) is None:
         raise Refused(UNKNOWN)
     question = wait.question

@@ -119,7 +119,7 @@ class Arrival:
         return here or config.settings.slack.default_agent or only
 
     async def run_row(self, id: str) -> reads.RunRow:
-        row = await self.deployment.store.read(reads.run_row, id)
+        row = await self.deployment.store.glance(reads.run_row, id)
         assert row
         return row
 

@@ -104,9 +104,9 @@ async def reruns_of(store: Store, row: RunRow) -> list[RunRow]:
     """Oldest first."""
     found: list[RunRow] = []
     id = row.id
-    while (once := await store.read(keys.spent, _successor_key(id))) and once.run:
+    while (once := await store.glance(keys.spent, _successor_key(id))) and once.run:
         # Retention may have removed it.
-        found += filter(None, [await store.read(reads.run_row, id := once.run)])
+        found += filter(None, [await store.glance(reads.run_row, id := once.run)])
     return found
 
 

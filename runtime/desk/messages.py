@@ -34,7 +34,7 @@ async def hear(deployment: Deployment, message: Message) -> None:
 
     The caller gives it one thread's messages one at a time, in order.
     """
-    thread = Thread() if message.opens_thread else await deployment.store.read(people.thread, message.place)
+    thread = Thread() if message.opens_thread else await deployment.store.glance(people.thread, message.place)
     if message.under_own:
         thread = await _settled(deployment, message, thread, lambda thread: thread != Thread())
     if not (message.addressed or thread.run or thread.questions):
@@ -43,7 +43,7 @@ async def hear(deployment: Deployment, message: Message) -> None:
     try:
         with confirming():
             while _raced(await _route(arrival, thread), arrival):
-                thread = await deployment.store.read(people.thread, message.place)
+                thread = await deployment.store.glance(people.thread, message.place)
     except Refused as refusal:
         await arrival.tell(refusal.pieces)
 
@@ -56,7 +56,7 @@ async def _settled(
         if known(thread):
             break
         await asyncio.sleep(pause)
-        thread = await deployment.store.read(people.thread, message.place)
+        thread = await deployment.store.glance(people.thread, message.place)
     return thread
 
 
@@ -112,7 +112,7 @@ async def _typed_answer(arrival: Arrival, thread: Thread) -> bool:
         raise answers.too_late(thread.closed.verdict)
     if message.direct and message.opens_thread and arrival.word not in ("", *_COMMANDS):
         # Taken for a new request, it would leave its writer believing that they had answered.
-        nearby = await arrival.deployment.store.read(people.open_in, message.place.channel)
+        nearby = await arrival.deployment.store.glance(people.open_in, message.place.channel)
         if any(_labelled(arrival, question) for question in nearby):
             raise Refused("That did not count as an answer. Press the button on the card, or reply in its thread.")
     seen = [question for question in thread.questions if _came_after(message, thread, question)]

@@ -64,7 +64,7 @@ def no_run(id: str) -> Refusal:
 
 
 async def find(store: Store, id: str) -> RunRow:
-    if re.fullmatch(RUN_ID, id) and (row := await store.read(reads.run_row, id)):
+    if re.fullmatch(RUN_ID, id) and (row := await store.glance(reads.run_row, id)):
         return row
     raise no_run(id)
 
@@ -122,14 +122,14 @@ async def submit(store: Store, transition: Transition, run: str) -> Accepted:
 
 async def known_or(refusal: Refusal, store: Store, once: Once | None) -> Accepted:
     """A known key is never refused, even if the config or the run has changed since it was first sent."""
-    if once and (first := await store.read(keys.spent, once.key)):
+    if once and (first := await store.glance(keys.spent, once.key)):
         return await repeat(store, first, once)
     raise refusal
 
 
 async def repeat(store: Store, first: Once, again: Once) -> Accepted:
     id = first.run or ""
-    row = await store.read(reads.run_row, id)
+    row = await store.glance(reads.run_row, id)
     if first.digest != again.digest:
         raise Refusal("key_reused", "This Idempotency-Key was first sent with another request.", row)
     if (status := row.status if row else await store.read(retention.ending_of, id)) is None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from math import inf
 
 import structlog
 
@@ -106,8 +107,7 @@ class Driver:
                 return await self._release(self._deployment.clock.now())
         if not working and not self._tasks:
             return await self._rest(wake_at)
-        if journal.must_commit:
-            await journal.commit()
+        if journal.must_commit and not await self._commit_undisturbed(wake_at):
             return False
         journal.tell_watchers()
         for act in new:
@@ -116,6 +116,14 @@ class Driver:
             task.add_done_callback(lambda _: self._stirred.set())
         await self._deployment.clock.wait(self._stirred, wake_at)
         return False
+
+    async def _commit_undisturbed(self, wake_at: float | None) -> bool:
+        """Whether deciding again would give the same moves."""
+        before, seq = self._journal.scene(), self._journal.run.seq
+        await self._journal.commit()
+        after = self._journal.scene()
+        unchanged = after.config is before.config and after.pauses is before.pauses and after.tallies == before.tallies
+        return unchanged and after.run.seq == seq and not self._stirred.is_set() and after.now < (wake_at or inf)
 
     def _would_go_stale(self) -> bool:
         visit = self._journal.run.visit

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from runtime.config.config import Config
+from runtime.config.values import DAY
 from runtime.engine.moves import End, Scene
 from runtime.ports import Usage
 from runtime.record.fold_run import begins_firing
@@ -35,7 +37,12 @@ class Cap(NamedTuple):
 
 
 def spend_key(period: str, now: float, payer: str = "") -> str:
-    return f"spend:{datetime.fromtimestamp(now, UTC).strftime(_PERIODS[period])}:{payer}"
+    return f"spend:{_period(period, now // DAY)}:{payer}"
+
+
+@lru_cache(maxsize=8)
+def _period(period: str, day: float) -> str:
+    return datetime.fromtimestamp(day * DAY, UTC).strftime(_PERIODS[period])
 
 
 def tokens_key(run: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from runtime.config.agents import Agent
 from runtime.config.config import Config
@@ -136,13 +135,13 @@ class Scene:
     def execution(self) -> Execution:
         return self.config.settings.execution
 
-    @cached_property
+    @property
     def agent(self) -> Agent:
         return agent_of(self.run, self.config)
 
-    @cached_property
+    @property
     def limits(self) -> TurnLimits:
-        return self.config.agents.get(self.run.started.name, self.agent).turn_limits(self.execution)
+        return (self.config.agents.get(self.run.started.name) or self.agent).turn_limits(self.execution)
 
     @property
     def busy(self) -> list[str]:

@@ -162,6 +162,6 @@ class Worker:
                             # Its driver commits, is refused, and drops what it has in flight.
                             self._poke(run)
                         renewed = polled
-                    for run in await store.read(claims.with_mail, self.id):
+                    for run in await store.glance(claims.with_mail, self.id):
                         self._poke(run)
             await clock.wait(asyncio.Event(), polled + min(POLL, self.lease / 4))

@@ -34,6 +34,7 @@ def _at_price(price: Price, usage: Usage) -> float:
 def _listed(profile: ModelProfile) -> Pricer | None:
     # The table takes a tenth of a second to load, which most commands have no need to pay.
     import genai_prices
+    from genai_prices.types import TieredPrices
 
     try:
         if provider_id := PROVIDER_IDS.get(profile.provider):
@@ -52,4 +53,10 @@ def _listed(profile: ModelProfile) -> Pricer | None:
         )
         return float(found.model.calc_price(counted, found.provider).total_price)
 
-    return dollars
+    prices = found.model.prices
+    varies = isinstance(prices, list) or any(isinstance(price, TieredPrices) for price in vars(prices).values())
+    if varies or dollars(Usage()):
+        return dollars
+    # It depends on neither the date nor the size of a request, and the table's own sums are slow.
+    kinds = ("input", "output", "cache_read", "cache_write")
+    return partial(_at_price, Price(**{kind: dollars(Usage(**{f"{kind}_tokens": 1_000_000})) for kind in kinds}))

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, event, text
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, text
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
@@ -22,7 +23,9 @@ FAULTS = (SQLAlchemyError, OSError)
 
 _PASSING = ("08", "25", "40", "53", "57", "58")
 """Classes of SQLSTATE: connection, read-only, deadlock, resources, shutdown and I/O."""
-_PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL")
+BUSY_TIMEOUT = 30
+"""Seconds for which SQLite waits for another process."""
+_PRAGMAS = (f"busy_timeout={BUSY_TIMEOUT * 1000}", "journal_mode=WAL", "synchronous=FULL")
 
 
 class StoreError(Exception):
@@ -88,6 +91,13 @@ def connect(url: str) -> AsyncEngine:
     return engine
 
 
+def connect_inline(url: str) -> Engine:
+    """To a SQLite file that `connect` has made, without the async driver."""
+    engine = create_engine(parse(url).set(drivername="sqlite"), isolation_level="AUTOCOMMIT", hide_parameters=True)
+    event.listen(engine, "connect", _set_pragmas)
+    return engine
+
+
 def _make_private(file: Path) -> None:
     # SQLite gives its journal the mode of the file. Closing any handle on a file drops the process's locks on it.
     if not file.exists():
@@ -128,9 +138,10 @@ def one_at_a_time(connection: Connection, key: int) -> None:
         connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": key})
 
 
-def upsert(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
-    """An insert that can say what to do on a conflict."""
-    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+def upsert(dialect: str, table: Table) -> sqlite.Insert:
+    """An insert that can say what to do on a conflict. The two dialects take the same words for that."""
+    insert: sqlite.Insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+    return insert
 
 
 def revision(connection: Connection) -> str | None:

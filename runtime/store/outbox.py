@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, exists, func, select, update
+from sqlalchemy import Connection, Executable, bindparam, delete, exists, func, select, update
 
 from runtime.record import codec
 from runtime.record.notices import CALLBACK, OPS, Notice
@@ -92,7 +93,8 @@ _HEAD_ID = (
 )
 _HEAD = _ITEMS.where(outbox.c.id == _HEAD_ID.scalar_subquery())
 _LANES = select(outbox.c.lane).distinct()
-_REMOVE = delete(outbox).where(outbox.c.id.in_(bindparam("ids")))
+_REMOVE = delete(outbox).where(outbox.c.id == bindparam("which"))
+_OPEN_THREAD = update(runs).where(runs.c.id == bindparam("which"))
 _TRY = update(outbox).where(outbox.c.id == bindparam("which")).values(tried=True)
 _CARDS = select(cards).where(cards.c.question == bindparam("question"))
 
@@ -161,17 +163,27 @@ def drop_unwanted(connection: Connection, before: float) -> int:
     return connection.execute(delete(outbox).where(for_slack, outbox.c.created < before, ~unended)).rowcount
 
 
+@cache
+def _keep_cards(dialect: str) -> Executable:
+    keep = upsert(dialect, cards)
+    moved = {name: keep.excluded[name] for name in ("ts", "thread", "drawn")}
+    return keep.on_conflict_do_update(index_elements=["question", "channel", "pointer"], set_=moved)
+
+
+@cache
+def _keep_key(dialect: str) -> Executable:
+    return upsert(dialect, once).on_conflict_do_nothing()
+
+
 def finish(connection: Connection, done: Done) -> None:
     dialect = connection.dialect.name
-    connection.execute(_REMOVE, {"ids": done.items})
+    if done.items:
+        connection.execute(_REMOVE, [{"which": id} for id in done.items])
     if place := done.opened:
-        connection.execute(update(runs).where(runs.c.id == done.run).values(channel=place.channel, thread=place.thread))
-        connection.execute(upsert(dialect, once).on_conflict_do_nothing(), {"key": thread_key(place), "run": done.run})
+        connection.execute(_OPEN_THREAD, {"which": done.run, "channel": place.channel, "thread": place.thread})
+        connection.execute(_keep_key(dialect), {"key": thread_key(place), "run": done.run})
     if done.cards:
-        keep = upsert(dialect, cards)
-        moved = {name: keep.excluded[name] for name in ("ts", "thread", "drawn")}
-        keep = keep.on_conflict_do_update(index_elements=["question", "channel", "pointer"], set_=moved)
-        connection.execute(keep, [card._asdict() for card in done.cards.values()])
+        connection.execute(_keep_cards(dialect), [card._asdict() for card in done.cards.values()])
     if done.stream:
         signs.forget(connection, done.stream)
 

@@ -5,6 +5,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from math import inf
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
@@ -20,6 +21,7 @@ from runtime.store.batch import Batch
 from runtime.store.claims import Claimant, Offer
 from runtime.store.database import FAULTS, StoreError, unusable
 from runtime.store.records import read_letters, read_records
+from runtime.store.sessions import Inline, Pooled, Work
 from runtime.store.transition import Receipt, Transition
 
 P = ParamSpec("P")
@@ -57,8 +59,11 @@ class Store:
     async def open(self, *, as_bot: bool = False) -> Self:
         """Migrates. Commands may use a SQLite file beside the bot, but a second bot may not. Raises StoreError."""
         self._engine = database.connect(self._address)
+        self._pooled = Pooled(self._engine)
+        self._quick: Pooled | Inline = self._pooled
         try:
             await self.read(database.migrate)
+            self._quick = self._pooled if self._shared else Inline(self._address)
             if self._shared:
                 await self.read(postgres.settle, self.clock, _LONGEST_STALL)
                 self.opened, self.pauses = self.clock.now(), await self.read(pauses.read)
@@ -89,24 +94,26 @@ class Store:
             await asyncio.wait([self._hearing])
         if self._writer:
             await asyncio.shield(self._writer)
-        await self._engine.dispose()
+        for session in dict.fromkeys([self._quick, self._pooled]):
+            await session.close()
         if self._only_bot:
             self._only_bot.release()
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run one of the store's queries. Raises StoreError."""
+        return await self._read(self._pooled, lambda connection: query(connection, *args, **kwargs))
 
-        async def run(again: bool) -> T:
-            try:
-                async with self._engine.connect() as connection:
-                    return await connection.run_sync(query, *args, **kwargs)
-            except FAULTS as error:
-                if again and database.was_dropped(error):
-                    return await run(False)
-                raise unusable(error) from error
+    async def glance(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """As `read`, for a query that finds a few rows by an index. On SQLite nothing else runs meanwhile."""
+        return await self._read(self._quick, lambda connection: query(connection, *args, **kwargs))
 
-        # A connection that is cancelled in the middle of a statement is lost to the pool.
-        return await asyncio.shield(run(True))
+    async def _read(self, session: Pooled | Inline, query: Work[T], *, again: bool = True) -> T:
+        try:
+            return await session.read(query)
+        except FAULTS as error:
+            if again and database.was_dropped(error):
+                return await self._read(session, query, again=False)
+            raise unusable(error) from error
 
     async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run one of the store's statements in the next transaction. It is run again if that has to be."""
@@ -126,7 +133,7 @@ class Store:
 
     async def read_pauses(self) -> None:
         """Raises StoreError."""
-        before, found = self.pauses, await self.read(pauses.read)
+        before, found = self.pauses, await self.glance(pauses.read)
         # If another reading came back meanwhile, either may be the older.
         if self.pauses is not before:
             await self.read_pauses()
@@ -165,15 +172,16 @@ class Store:
                 taken, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
                 looking, self._looking = self._looking, False
                 await self._write(taken, looking)
+                # Those who were waiting go first, and what they commit next shares a transaction.
+                await asyncio.sleep(0)
         finally:
             self._writer = None
 
     async def _write(self, taken: Sequence[Waiting], looking: bool, tries: int = _TRIES) -> None:
         claimant, self._committing = self.claimant, False
         try:
-            async with self._engine.connect() as connection:
-                transitions = [transition for transition, _ in taken]
-                batch, receipts, offer = await connection.run_sync(self._apply, transitions, claimant, looking)
+            work = partial(self._apply, [transition for transition, _ in taken], claimant, looking)
+            batch, receipts, offer = await self._quick.transact(work)
         except Exception as error:
             await self._failed(taken, looking, tries, error)
             return
@@ -206,33 +214,30 @@ class Store:
                     future.set_exception(unusable(error) if isinstance(error, FAULTS) else error)
 
     def _apply(
-        self, connection: Connection, transitions: Sequence[Transition], claimant: Claimant | None, looking: bool
+        self, transitions: Sequence[Transition], claimant: Claimant | None, looking: bool, connection: Connection
     ) -> tuple[Batch, list[Receipt], Offer | None]:
-        with database.transaction(connection):
-            if self._shared:
-                # The others must be free to renew their leases in time.
-                postgres.settle(connection, self.clock, min(claimant.lease / 4 if claimant else inf, _LONGEST_STALL))
-            batch = Batch(connection, self.clock.now(), transitions)
-            receipts = [batch.apply(transition) for transition in transitions]
-            advances = [
-                (t.advance, r) for t, r in zip(transitions, receipts, strict=True) if t.advance and not r.refusal
-            ]
-            leaving = {advance.run for advance, _ in advances if advance.release}
-            looking, paused = looking or batch.frees_work, self.pauses.current is not None
-            offer = claims.claim(batch, claimant, leaving, paused=paused) if claimant and looking else None
-            batch.pending.write(self._documents)
+        if self._shared:
+            # The others must be free to renew their leases in time.
+            postgres.settle(connection, self.clock, min(claimant.lease / 4 if claimant else inf, _LONGEST_STALL))
+        batch = Batch(connection, self.clock.now(), transitions)
+        receipts = [batch.apply(transition) for transition in transitions]
+        advances = [(t.advance, r) for t, r in zip(transitions, receipts, strict=True) if t.advance and not r.refusal]
+        leaving = {advance.run for advance, _ in advances if advance.release}
+        looking, paused = looking or batch.frees_work, self.pauses.current is not None
+        offer = claims.claim(batch, claimant, leaving, paused=paused) if claimant and looking else None
+        batch.pending.write(self._documents)
 
-            claimed = offer.claims if offer else []
-            held = [*(claim.run for claim in claimed), *(advance.run for advance, _ in advances if not advance.release)]
-            letters = read_letters(connection, [run for run in held if batch.pending.runs[run]["mail"]])
-            records = read_records(connection, [claim.run for claim in claimed if claim.entries == ()])
-            for advance, receipt in advances:
-                receipt.letters = () if advance.release else letters.get(advance.run, ())
-            for claim in claimed:
-                claim.entries, claim.letters = records.get(claim.run, claim.entries), letters.get(claim.run, ())
-            if self._shared:
-                postgres.notify(connection, self._id, self._for_others(batch, claimant, offer))
-            self._committing = True
+        claimed = offer.claims if offer else []
+        held = [*(claim.run for claim in claimed), *(advance.run for advance, _ in advances if not advance.release)]
+        letters = read_letters(connection, [run for run in held if batch.pending.runs[run]["mail"]])
+        records = read_records(connection, [claim.run for claim in claimed if claim.entries == ()])
+        for advance, receipt in advances:
+            receipt.letters = () if advance.release else letters.get(advance.run, ())
+        for claim in claimed:
+            claim.entries, claim.letters = records.get(claim.run, claim.entries), letters.get(claim.run, ())
+        if self._shared:
+            postgres.notify(connection, self._id, self._for_others(batch, claimant, offer))
+        self._committing = True
         return batch, receipts, offer
 
     def _for_others(self, batch: Batch, claimant: Claimant | None, offer: Offer | None) -> Iterator[tuple[str, str]]:

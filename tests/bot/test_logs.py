@@ -64,7 +64,7 @@ async def test_the_log_follows_each_run_by_its_id_with_no_secret_and_nothing_tha
     own = {line["event"]: line for line in lines if line.get("run") == run}
     assert own["question closed"]["by"] == CLERK and own["write sent"]["tool"] == "noisy.pay"
     assert own["run ended"]["status"] == "completed"
-    assert {"alert", "model replied", "run parked"} <= {line["event"] for line in lines}
+    assert {"alert", "call returned", "run parked"} <= {line["event"] for line in lines}
 
 
 def test_a_fault_is_logged_with_its_place_and_type_and_not_its_message(out):

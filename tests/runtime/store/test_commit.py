@@ -67,7 +67,9 @@ async def test_a_message_for_a_run_that_is_gone_is_refused_rather_than_dropped(s
 
 async def test_concurrent_transitions_share_one_transaction_and_their_statements(store):
     statements = []
-    event.listen(store._engine.sync_engine, "before_cursor_execute", lambda *about: statements.append(about[2]))
+    connection = await store.write(lambda connection: connection)
+    writer = connection.engine if connection.closed else connection
+    event.listen(writer, "before_cursor_execute", lambda *about: statements.append(about[2]))
     await refusals(store, *(start(f"run{n}", once=[Once(f"key{n}")]) for n in range(100)))
     assert statements.count("COMMIT") == 1
     assert len(statements) <= 9

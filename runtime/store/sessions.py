@@ -1,0 +1,91 @@
+"""Where the store's statements run: through the async driver, or for SQLite's short ones on the event loop itself."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.ext.asyncio import AsyncEngine
+
+from runtime.store import database
+
+T = TypeVar("T")
+Work = Callable[[Connection], T]
+
+_BETWEEN_TRIES = 0.005
+
+
+class Pooled:
+    def __init__(self, engine: AsyncEngine) -> None:
+        self._engine = engine
+
+    async def read(self, query: Work[T]) -> T:
+        # A connection that is cancelled in the middle of a statement is lost to the pool.
+        return await asyncio.shield(self._run(query))
+
+    async def transact(self, work: Work[T]) -> T:
+        def whole(connection: Connection) -> T:
+            with database.transaction(connection):
+                return work(connection)
+
+        return await self._run(whole)
+
+    async def _run(self, work: Work[T]) -> T:
+        async with self._engine.connect() as connection:
+            return await connection.run_sync(work)
+
+    async def close(self) -> None:
+        await self._engine.dispose()
+
+
+class Inline:
+    """A statement on cached pages takes less time than handing it to a thread. Only waiting for the disk needs one."""
+
+    def __init__(self, url: str) -> None:
+        self._engine = database.connect_inline(url)
+        self._reader, self._writer = self._engine.connect(), self._engine.connect()
+        # Waiting for another writer would hold up the loop.
+        self._writer.exec_driver_sql("PRAGMA busy_timeout=0")
+        self._disk = ThreadPoolExecutor(1, "commits")
+
+    async def read(self, query: Work[T]) -> T:
+        return query(self._reader)
+
+    async def transact(self, work: Work[T]) -> T:
+        """One at a time."""
+        writer, driver = self._writer, self._writer.connection.driver_connection
+        assert isinstance(driver, sqlite3.Connection)
+        await self._begin()
+        try:
+            before = driver.total_changes
+            result = work(writer)
+            if driver.total_changes == before:
+                driver.commit()
+            else:
+                await asyncio.get_running_loop().run_in_executor(self._disk, writer.exec_driver_sql, "COMMIT")
+        except BaseException:
+            driver.rollback()
+            raise
+        return result
+
+    async def _begin(self) -> None:
+        until = time.monotonic() + database.BUSY_TIMEOUT
+        while True:
+            try:
+                self._writer.exec_driver_sql("BEGIN IMMEDIATE")
+                return
+            except OperationalError as error:
+                busy = getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+                if not busy or time.monotonic() > until:
+                    raise
+            await asyncio.sleep(_BETWEEN_TRIES)
+
+    async def close(self) -> None:
+        self._disk.shutdown()
+        self._reader.close()
+        self._writer.close()
+        self._engine.dispose()
