@@ -5,7 +5,6 @@ import itertools
 import re
 
 import pytest
-from sqlalchemy import event
 
 from bot.playground.model_answers import Answer, call
 from runtime.record import events as e
@@ -243,17 +242,17 @@ async def test_while_the_database_is_down_nothing_is_acknowledged_and_no_result_
 
 
 async def test_while_the_database_is_full_nothing_is_acknowledged(on_sqlite):
-    team, pages = on_sqlite, 1
+    team = on_sqlite
     team.model.play("Heard.")
     await team.start()
 
-    @event.listens_for(team.bot.deployment.store._engine.sync_engine, "engine_connect")
-    def limit(connection):
+    def limit(connection, pages):
         # SQLite raises this to the size that the file has.
         connection.exec_driver_sql(f"PRAGMA max_page_count = {pages}")
 
+    await team.bot.deployment.store.write(limit, 1)
     message = await refuses_everything(team)
-    pages = 10**6
+    await team.bot.deployment.store.write(limit, 10**6)
     await team.slack.redeliver(message)
     await team.slack.posted("Heard.", thread=message)
     assert len(team.model.requests) == 1
