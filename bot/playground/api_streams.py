@@ -110,8 +110,8 @@ def stop_stream(state: State, args: Arguments) -> Json:
     closing = checks.message_blocks(args.get("blocks", []), state.workspace.mentions)
     text, blocks = _grown(state, message.blocks, [*chunks, {"type": "blocks", "blocks": closing}])
     metadata = checks.metadata(args.get("metadata"))
-    if "session_status" in args and state.agents_feature:
-        _set_status(state, message.channel, message.root, args.text("session_status"))
+    if state.agents_feature:
+        _set_status(state, message.channel, message.root, args.text("session_status") or "active")
     message.metadata, stream.ended = metadata, "message_not_in_streaming_state"
     state.edit(message, text, blocks)
     return receipt(state, message)

@@ -63,8 +63,6 @@ class Previews(Watcher):
         if (stay := self._stay(run)) is None:
             return
         if (run.active or run.aside) and self._answering(run) != stay.answering:
-            stay.over.set()
-            stay.over = asyncio.Event()
             self._show_status(stay)
         events = [entry.event for entry in entries]
         rest = 0
@@ -106,7 +104,9 @@ class Previews(Watcher):
         return query.ts if query and not query.place else run.answering
 
     def _show_status(self, stay: _Stay) -> None:
-        id, stay.answering = stay.run.id, self._answering(stay.run)
+        """In place of the one that it has."""
+        stay.over.set()
+        id, stay.answering, stay.over = stay.run.id, self._answering(stay.run), asyncio.Event()
         task = self._statuses[id] = self._spawn(self._status(stay, stay.answering, stay.over, self._statuses.get(id)))
         task.add_done_callback(lambda _: self._statuses.get(id) is task and self._statuses.pop(id))
 
@@ -182,6 +182,9 @@ class Previews(Watcher):
 
     async def finish(self, api: Api, delivery: Delivery, content: Content) -> None:
         await courier_stream.finish(api, self._store, delivery, content, self._streams)
+        # Stopping a stream ends Slack's own status, and with it the Stop button, though a script may go on.
+        if self._status_kind == "session" and (stay := self._stays.get(delivery.item.run or "")):
+            self._show_status(stay)
 
     # What others left behind
 

@@ -153,6 +153,19 @@ async def test_an_answer_does_not_wait_for_a_spent_stream_quota(team, method):
     assert [call.method for call in team.slack.calls].count(method) == 1
 
 
+async def test_the_status_outlasts_a_streamed_answer_while_the_script_goes_on(team):
+    team.agent("helper", "script: {explain: {prompt: Explain., next: read}, read: {call: erp.get_invoice}}")
+    go_on = asyncio.Event()
+    team.model.play(Answer(ANSWER, pause=go_on))
+    await team.start()
+    thread, _ = await working(team, "First half.")
+    go_on.set()
+    await team.slack.posted(ANSWER)
+    await team.slack.until(lambda: team.slack.status(thread) == "processing")
+    team.release.set()
+    await cleared(team, thread)
+
+
 async def test_the_reaction_is_on_the_message_that_is_being_answered(team):
     team.settings(slack={"agents_feature": False})
     first, second = asyncio.Event(), asyncio.Event()

@@ -79,13 +79,14 @@ def slack_options():
 
 
 @pytest.fixture
-async def heard(bolt, connect):
+async def heard(bolt, client, connect):
     """Runs the app, and gives what it was told."""
     heard = []
 
     @bolt.event("app_mention")
     async def answer(event, say):
-        heard.extend(file["name"] for file in event.get("files", []))
+        for file in event.get("files", []):
+            heard.append((await client.files_info(file=file["id"]))["file"]["name"])
         await say(blocks=[{"type": "markdown", "text": ANSWER}], text="Answer", thread_ts=event["ts"])
         await say(blocks=CARD, text="Card", thread_ts=event["ts"])
 

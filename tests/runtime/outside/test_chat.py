@@ -74,6 +74,12 @@ async def test_native_output_that_is_no_finished_object_stays_text(model, open_c
     assert (reply.content, reply.stop_reason) == ([{"type": "text", "text": answer.text}], answer.stop)
 
 
+async def test_a_tool_that_takes_an_array_of_anything_is_accepted(model, open_chat):
+    model.play("Fine.")
+    tool = LOOKUP | {"input_schema": {"type": "object", "properties": {"ids": {"type": "array"}}}}
+    assert (await (await open_chat()).ask(request(tools=[tool]))).stop_reason == "end_turn"
+
+
 async def test_a_model_without_tools_is_never_sent_any(model, open_chat):
     fault = await fault_of((await open_chat(supports_tools=False)).ask(request(tools=[LOOKUP])))
     assert (fault.kind, model.requests) == ("rejected", []) and "supports_tools" in fault.message
