@@ -142,6 +142,13 @@ class Chaos:
         await asyncio.to_thread(restart)
 
 
+def evidence(name, shown, team):
+    marks = {name, *(post.ts for post in shown), *(post.root for post in shown)}
+    calls = [str(each) for each in (*team.erp.calls, *team.slack.calls)]
+    lines = [f"{post.ts} {post.plain!r} {post.buttons} {post.metadata} {post.stream}" for post in shown]
+    return "\n".join([*lines, "", *(call for call in calls if any(mark in call for mark in marks))])
+
+
 async def main(options, server):
     began = time.monotonic()
     async with Team(options.folder / "config", server and server.create()) as team:
@@ -149,15 +156,17 @@ async def main(options, server):
         team.save()
         chaos = Chaos(options, team, server)
         await chaos.run()
-        (options.folder / "slack.txt").write_text(team.slack.dump())
         seen = posts(team.slack)
         found = check(chaos.jobs, team.erp.calls, seen)
+        for name in {name for names in found.values() for name in names}:
+            (options.folder / f"{name}.txt").write_text(evidence(name, seen[name], team))
         texts = [post.plain for each in seen.values() for post in each]
         chaos.counts["writes"] = sum(call.tool == "pay" for call in team.erp.calls)
         chaos.counts["writes asked about"] = sum("It happened" in text or "Run it again" in text for text in texts)
         chaos.counts["posts"] = len(texts)
-        for rejection in (*team.slack.rejections, *team.model.rejections):
-            print(f"rejected: {str(rejection)[:200]}", file=sys.stderr)
+        # Repeating a delete or the end of a stream is refused, and does no harm.
+        refused = [*(f"{each.method}: {each.error}" for each in team.slack.rejections), *team.model.rejections]
+        print(f"Refused: {dict(Counter(refused))}", file=sys.stderr)
         team.slack.rejections.clear()
         team.model.rejections.clear()
     print(f"{options.database}, {len(chaos.jobs):,} runs in {time.monotonic() - began:.0f} s. Logs: {options.folder}")

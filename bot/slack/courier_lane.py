@@ -11,11 +11,11 @@ from sqlalchemy import Connection
 from bot.slack.courier_api import Later
 from bot.slack.courier_posting import Delivery
 from runtime.engine.deployment import Deployment
-from runtime.record.notices import CALLBACK
+from runtime.record.notices import CALLBACK, Card
 from runtime.store import database, outbox
 from runtime.store.database import StoreError
 from runtime.store.outbox import Done, Item, Lease
-from runtime.store.transition import Transition
+from runtime.store.transition import Post, Transition
 
 log = structlog.get_logger()
 
@@ -93,13 +93,24 @@ class Lane:
     async def _deliver(self, item: Item) -> Item | None:
         """Gives the next one, which is read in the transaction that removes this one."""
         delivery = self._deliveries.setdefault(item.id, Delivery(item, self._has_lapsed))
-        transition = await self._send(delivery)
+        try:
+            transition = await self._send(delivery)
+        finally:
+            if self._has_lapsed() and item.kind == Card.__name__:
+                self._draw_again(item)
         transition.also = partial(self._finish, delivery.done)
         self.news.clear()
         following: Item | None = (await self._store.commit(transition)).value
         self._deliveries.pop(item.id, None)
         self._failures, self.held = 0, following is not None
         return following
+
+    def _draw_again(self, item: Item) -> None:
+        """What this process sent so late may have replaced a newer drawing, and put buttons back on a closed card."""
+        if isinstance(card := item.notice, Card):
+            forget = partial(outbox.forget_drawings, question=card.question)
+            again = self._store.commit(Transition(posts=[Post(self.name, card, item.run)], also=forget))
+            again.add_done_callback(asyncio.Future.exception)
 
     async def _back_off(self, error: Later | StoreError) -> None:
         if isinstance(error, Later) and error.until:

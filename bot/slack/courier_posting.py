@@ -72,10 +72,11 @@ class Delivery:
             return self.posted[part]._replace(found=True)
         if not (self.item.tried or part in self.unsure):
             return None
-        key = f"{self.item.key}.{part}"
+        # The lane's last holder may have made a stream into the first part.
+        keys = [f"{self.item.key}.{each}" for each in ((part, "stream") if part == "0" else (part,))]
         try:
             async for message in api.own_messages(place.channel, place.thread, self.item.created - SKEW):
-                if key_of(message) == key:
+                if key_of(message) in keys:
                     self.posted[part] = Posted(message["ts"], found=True)
                     return self.posted[part]
         except Refused as refusal:

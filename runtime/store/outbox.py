@@ -188,5 +188,9 @@ def finish(connection: Connection, done: Done) -> None:
         signs.forget(connection, done.stream)
 
 
+def forget_drawings(connection: Connection, question: str) -> None:
+    connection.execute(update(cards).where(cards.c.question == question).values(drawn=None))
+
+
 def question_and_cards(connection: Connection, id: str) -> tuple[Wait | None, list[CardRow]]:
     return reads.wait(connection, id), [CardRow(*row) for row in connection.execute(_CARDS, {"question": id})]

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from runtime.record.notices import note
+from runtime.record.questions import Verdict
 from runtime.store import schema
 from tests.support.post_office import post_office
 
@@ -52,18 +53,24 @@ async def test_a_lane_is_taken_over_when_its_lease_lapses_and_nothing_is_sent_tw
     assert office.said("#finance", asked) == ["one", "two"]
 
 
-async def test_a_process_that_froze_as_it_was_posting_takes_its_late_post_back(office, monkeypatch):
+async def freezing(office, monkeypatch, at):
+    """Starts a courier that freezes at its first call of that method. Gives events for the freeze and the thaw."""
     client, frozen, thawed = office.workspace.client, asyncio.Event(), asyncio.Event()
 
     async def freeze_once(method, call=client.api_call, **arguments):
-        if method == "chat.postMessage" and not frozen.is_set():
-            first._poller.cancel()
+        if method == at and not frozen.is_set():
+            courier._poller.cancel()
             frozen.set()
             await thawed.wait()
         return await call(method, **arguments)
 
     monkeypatch.setattr(client, "api_call", freeze_once)
-    first = await office.courier()
+    courier = await office.courier()
+    return frozen, thawed
+
+
+async def test_a_process_that_froze_as_it_was_posting_takes_its_late_post_back(office, monkeypatch):
+    frozen, thawed = await freezing(office, monkeypatch, "chat.postMessage")
     run, asked = await office.chat()
     await office.post(run, note("one"))
     await frozen.wait()
@@ -71,5 +78,20 @@ async def test_a_process_that_froze_as_it_was_posting_takes_its_late_post_back(o
     await office.emptied(step=5)
     kept = await office.slack.posted("one")
     thawed.set()
-    await office.called("chat.delete")
-    assert office.slack.messages("#finance", asked) == [asked, kept]
+    await office.slack.until(lambda: any(call.method == "chat.delete" for call in office.slack.calls))
+    await office.slack.until(lambda: office.slack.messages("#finance", asked) == [asked, kept])
+
+
+async def test_buttons_that_a_frozen_process_puts_back_on_a_closed_card_are_taken_off_again(office, monkeypatch):
+    frozen, thawed = await freezing(office, monkeypatch, "chat.update")
+    question = await office.ask((await office.chat())[0])
+    card = await office.slack.posted("Pay it?")
+    await office.change(question, edited_by="U0MANAGER")
+    await frozen.wait()
+    await office.courier(own_store=True)
+    await office.change(question, verdict=Verdict("answered", office.clock.now(), "Yes", "U0MANAGER"))
+    await office.emptied(step=5)
+    assert not card.buttons
+    thawed.set()
+    await office.slack.until(lambda: sum(call.method == "chat.update" for call in office.slack.calls) >= 3)
+    await office.slack.until(lambda: not card.buttons)
