@@ -19,7 +19,7 @@ DEFINITIONS = {
 def definitions(connection):
     """Alembic compares neither an index's condition nor SQLite's table options. Columns may be in any order."""
     found = connection.scalars(text(DEFINITIONS[connection.dialect.name]))
-    return sorted(sorted(line.strip(" \t,") for line in each.splitlines()) for each in found)
+    return sorted(sorted(line.strip(" \t,").replace('"', "") for line in each.splitlines()) for each in found)
 
 
 async def test_the_migrations_give_the_schema(store):
