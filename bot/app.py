@@ -13,6 +13,7 @@ from bot.web.server import WebServer
 from runtime.clock import Clock
 from runtime.config.config import Config, ConfigError
 from runtime.desk.schedules import Scheduler
+from runtime.engine import spending
 from runtime.engine.deployment import Deployment
 from runtime.engine.worker import GRACE, Worker
 from runtime.outside.models import ModelProfiles
@@ -67,7 +68,7 @@ class Bot:
         for outside in (self._tools, self._models):
             outside.adopt(new)
             await outside.start()
-        deployment.store.look_for_work()
+        await spending.reconsider(deployment)
         await reload.tell_done(deployment, waiting)
         return True
 
@@ -99,5 +100,6 @@ class Bot:
         self.url = web.url
         await slack.start()
         await self.worker.start()
+        await spending.reconsider(deployment)
         parts.push_async_callback(self.scheduler.close)
         await self.scheduler.start()

@@ -64,8 +64,10 @@ def draw(
     else:
         blocks += _tally(question)
         if question.kind == "limit":
-            replies = in_thread and question.run == question.root
-            blocks.append(words.section(f"Press Continue{', or reply,' if replies else ''} to go on from here."))
+            how = f"Press Continue{', or reply,' if in_thread else ''} to go on from here."
+            if question.stop and question.stop.reason == "out_of_budget":
+                how = "It goes on by itself when the cap's period is over, or the cap is raised."
+            blocks.append(words.section(how))
         if nobody:
             blocks.append(_unanswerable(question))
         buttons = [_button(question, choice, position) for position, choice in enumerate(question.choices)]

@@ -24,6 +24,11 @@ class Caller:
     allow: frozenset[str] | None
     """None reaches everything."""
 
+    @property
+    def scope(self) -> str:
+        """Names its set of idempotency keys. It is not the API key, which can be replaced between two tries."""
+        return "" if self.allow is None else f"allow {' '.join(sorted(self.allow))}"
+
     def reaches(self, target: str) -> bool:
         return self.allow is None or target in self.allow
 

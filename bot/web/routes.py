@@ -61,5 +61,5 @@ class Route:
         if self.body is None:
             return call
         given = object_in(await body_of(request))
-        idempotency = idempotency_of(request, given) if self.idempotent else None
+        idempotency = idempotency_of(request, given, call.caller.scope) if self.idempotent else None
         return replace(call, body=shaped(self.body, given), idempotency=idempotency)

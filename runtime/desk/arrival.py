@@ -136,14 +136,14 @@ class Arrival:
         place = self.message.place
         return Post(place.channel, note(text, place) if isinstance(text, str) else Say(text, place))
 
-    async def tell(self, pieces: Pieces) -> Receipt:
+    async def tell(self, pieces: Pieces, **parts: Any) -> Receipt:
         """A reply that only the writer sees."""
         message = self.message
         if message.direct:
-            return await self.commit(posts=[self.reply(pieces)])
+            return await self.commit(posts=[self.reply(pieces)], **parts)
         # Slack shows nobody a private reply in a thread that has no other.
         place = Place(message.place.channel) if message.opens_thread else message.place
-        return await self.commit(posts=[Post(place.channel, Say(pieces, place, message.by))])
+        return await self.commit(posts=[Post(place.channel, Say(pieces, place, message.by))], **parts)
 
     async def commit(self, **parts: Any) -> Receipt:
         return await self.deployment.store.commit(Transition(once=[self.once], **parts))

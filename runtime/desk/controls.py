@@ -52,7 +52,7 @@ async def tell(config: Config, store: Store, row: RunRow, text: str, idempotency
         raise Refusal("wrong_state", f"Run {row.id} is a function's, and a function takes no messages.")
     _refuse_child(row, "send the message to")
     mail = Mail(row.id, Heard(config.secrets.scrub(text)), Priority.UNATTENDED, queue="api")
-    once = [idempotency.once(row.id)] if idempotency else []
+    once = idempotency.keys(row.id, target_of(row)) if idempotency else []
     # Only a new turn is new work. Any other message is one that the run may be waiting for.
     room = api_room(config) if row.status in ENDINGS else None
     return await submit(store, Transition(once=once, room=room, mail=[mail]), row.id)
@@ -63,7 +63,7 @@ async def rerun(
 ) -> Accepted:
     """A new run in the same thread, under today's definition. With `queued`, a full queue refuses it."""
     id = starts.new_id(store.clock.now())
-    once = idempotency.once(id) if idempotency else None
+    once = idempotency.keys(id, target_of(row)) if idempotency else []
     try:
         started, latest = await plan_rerun(config, store, row)
     except Refusal as refusal:
@@ -71,7 +71,7 @@ async def rerun(
     # Two reruns at once would make each write twice, so a run has only one successor.
     succession = Once(_successor_key(latest.id), id)
     transition = Transition(
-        once=[*([once] if once else []), succession],
+        once=[*once, succession],
         room=api_room(config) if queued else None,
         starts=[NewRun(id, started, Priority.UNATTENDED, "api" if queued else None)],
     )

@@ -24,6 +24,10 @@ __all__ = ["Message", "hear"]
 
 BUSY = "I'm busy right now, so I haven't started on this. I kept your message: reply here in a minute to try again."
 
+_NOT_THEIRS = (
+    "This run is paused at a limit. Only its starter, its approvers or an admin can continue it. "
+    "I kept your message for when it goes on."
+)
 _NAMED = re.compile(r"[*_`]*([A-Za-z0-9][\w-]*?)[*_`]*\s*:(?!//)(?:[*_`]+(?=\s|\Z))?\s*(.*)", re.DOTALL)
 _COMMANDS = ("help", "status", "stop")
 _PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5)
@@ -217,15 +221,24 @@ async def _turn(arrival: Arrival, thread: Thread, run: RunRow) -> Receipt:
             raise Refused(f"There is no agent {run.name} to answer here. Mention me in a new thread.")
         raise _not_allowed(run.name)
 
+    kept = Mail(run.id, arrival.heard(turn=False), rouses=False)
     limits = [question for question in own if question.kind == "limit" and question.run == run.id]
     if limits and not await _first_answerable(arrival, limits):
-        raise Refused("This run is paused at a limit. Only its starter, its approvers or an admin can continue it.")
-    if withdrawals or run.status in ("queued", "running") or run.reason == "message":
-        return await arrival.commit(changes=withdrawals, mail=[Mail(run.id, arrival.heard())])
+        return await arrival.tell([(_NOT_THEIRS, True)], mail=[kept])
+    # A child never hears the thread, so its notice is settled here.
+    changes = withdrawals + [
+        _settling(thread, question, replace(verdict, how="continued"))
+        for question in own
+        if question.kind == "limit"
+        and question.run != run.id
+        and _came_after(arrival.message, thread, question)
+        and await _first_answerable(arrival, [question])
+    ]
+    if changes or run.status in ("queued", "running") or run.reason == "message":
+        return await arrival.commit(changes=changes, mail=[Mail(run.id, arrival.heard())])
     receipt = await arrival.commit(room=_room(arrival), mail=[Mail(run.id, arrival.heard(), queue="chat")])
     if receipt.refusal != "full":
         return receipt
-    kept = Mail(run.id, arrival.heard(turn=False), rouses=False)
     return await arrival.commit(mail=[kept], posts=[arrival.reply(BUSY)])
 
 

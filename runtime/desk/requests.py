@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from runtime.config.agents import Agent
@@ -45,9 +46,14 @@ class Idempotency:
     request: Any
     """All that was asked for, as JSON. Its spacing and the order of its keys do not matter."""
     scope: str = ""
+    """Whose set of keys it is in: a webhook's, or that of the callers with the same reach."""
 
     def once(self, run: str) -> Once:
         return Once(digest("idempotency", self.scope, self.key), run, digest(json.dumps(self.request, sort_keys=True)))
+
+    def keys(self, run: str, target: str) -> list[Once]:
+        """The target has a set too, so a retry is safe from any caller, and callers meet only where both reach."""
+        return [replace(self, scope=target).once(run), self.once(run)]
 
 
 def target_of(row: RunRow) -> str:
@@ -74,7 +80,7 @@ async def start(
 ) -> Accepted:
     """An API run of `agent.NAME` or `function.NAME`. `about` gives its `message`, `channel` and `timeout`."""
     id = starts.new_id(store.clock.now())
-    once = idempotency.once(id) if idempotency else None
+    once = idempotency.keys(id, target) if idempotency else []
     try:
         definition = starts.definition_of(config, target)
     except starts.CannotStart as error:
@@ -85,7 +91,7 @@ async def start(
         new = NewRun(id, starts.starting(config, target, "api", input, **about), Priority.UNATTENDED, "api")
     except starts.CannotStart as error:
         return await known_or(Refusal("invalid_input", str(error)), store, once)
-    return await submit(store, Transition(once=[once] if once else [], room=api_room(config), starts=[new]), id)
+    return await submit(store, Transition(once=once, room=api_room(config), starts=[new]), id)
 
 
 async def trigger(
@@ -103,7 +109,7 @@ async def trigger(
     try:
         transition = starts.triggered(config, name, origin, input, id, once, dry=id if origin == "dry_run" else None)
     except starts.CannotStart as error:
-        return await known_or(Refusal("invalid_input", str(error)), store, once)
+        return await known_or(Refusal("invalid_input", str(error)), store, [once] if once else [])
     return await submit(store, transition, id)
 
 
@@ -120,10 +126,11 @@ async def submit(store: Store, transition: Transition, run: str) -> Accepted:
     return Accepted(run, "queued", new=True)
 
 
-async def known_or(refusal: Refusal, store: Store, once: Once | None) -> Accepted:
+async def known_or(refusal: Refusal, store: Store, known: Sequence[Once]) -> Accepted:
     """A known key is never refused, even if the config or the run has changed since it was first sent."""
-    if once and (first := await store.glance(keys.spent, once.key)):
-        return await repeat(store, first, once)
+    for once in known:
+        if first := await store.glance(keys.spent, once.key):
+            return await repeat(store, first, once)
     raise refusal
 
 

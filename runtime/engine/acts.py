@@ -1,7 +1,6 @@
 """Doing an act. Each gives the events that say what came of it."""
 
 import asyncio
-import json
 from contextlib import suppress
 from dataclasses import replace
 
@@ -49,12 +48,6 @@ async def perform(deployment: Deployment, journal: Journal, act: Act) -> list[e.
 # Calls
 
 
-def _key(run: Run, call: Call) -> str:
-    """The same for a call that is made again, also by way of `resume_from`, unless its arguments have changed."""
-    place = call.id if call.talk or not run.visit else f"{run.visit.name} {run.finishes[run.visit.name]} {call.item}"
-    return digest(run.id, place, json.dumps(call.arguments, sort_keys=True))
-
-
 async def _effect(deployment: Deployment, run: Run, call: Call) -> Effect:
     if call.target == HTTP:
         assert run.visit and run.visit.step.http
@@ -76,10 +69,12 @@ async def _send(deployment: Deployment, journal: Journal, act: Send) -> e.Event:
         effect = await _effect(deployment, run, call)
         if effect != "read" and run.started.dry:
             return e.Withheld(call.id)
+        if effect != "read" and (stale := children.gone_stale(run, call)):
+            return stale
         if effect == "idempotent":
             journal.flying[act.key] = replace(act, idempotent=True)
         bounds = requests.bounds_of(run.visit.step if run.visit and not call.talk else None, act.attempts_left)
-        sending = Sending(_key(run, call), effect, bounds, commit_intent if effect == "write" else None)
+        sending = Sending(children.key_of(run, call), effect, bounds, commit_intent if effect == "write" else None)
         result = await (
             tools.http(call.arguments, sending)
             if call.target == HTTP

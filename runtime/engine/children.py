@@ -7,10 +7,10 @@ from runtime.engine import limits, prompts
 from runtime.engine.moves import Blocked, Delegate, End, Hold, Moves, Scene, is_aside
 from runtime.engine.starts import CannotStart, checked_input, definition_of, derived_id, starting
 from runtime.record import events as e
-from runtime.record.fold_work import NEVER_HANDLED, failure_of
+from runtime.record.fold_work import NEVER_HANDLED, STALE, failure_of
 from runtime.record.run import CHECK_TASK, Call, Child, Run
 from runtime.record.values import Failure, Outcome, Stop, refused
-from runtime.store.transition import NewRun, Priority
+from runtime.store.transition import NewRun, Priority, digest
 
 
 def _depth(run: Run) -> int:
@@ -22,7 +22,7 @@ def begin(scene: Scene, call: Call) -> Moves:
     if stop := _out_of_tokens(scene, call):
         yield stop
     elif call.target.startswith("function."):
-        yield spawned(scene, call)
+        yield gone_stale(run, call) or spawned(scene, call)
     elif _depth(run) >= bounds.depth:
         yield _over(call, Stop("out_of_steps", "delegation.depth", _depth(run), bounds.depth))
     elif not scene.delegating and not any(isinstance(act, Delegate) for act in scene.flying.values()):
@@ -35,6 +35,28 @@ def begin(scene: Scene, call: Call) -> Moves:
         else:
             # An author's list takes its turn.
             yield Blocked("child") if all(child.paused for child in run.working.values()) else Hold()
+
+
+def key_of(run: Run, call: Call) -> str:
+    """The same for a call that is made again, also by way of `resume_from`, unless its arguments have changed."""
+    place = call.id if call.talk or not run.visit else f"{run.visit.name} {run.finishes[run.visit.name]} {call.item}"
+    shared = run.started.lineage and run.started.lineage.recheck
+    return digest(shared or run.id, place, json.dumps(call.arguments, sort_keys=True))
+
+
+def gone_stale(run: Run, call: Call) -> e.Returned | None:
+    """In place of a function's first write, if it was interrupted since its caller's check."""
+    if call.talk or not (run.recheck and run.interruptions):
+        return None
+    return e.Returned(call.id, refused("It was interrupted before its write, so its caller checks afresh.", STALE))
+
+
+def _recheck(run: Run, call: Call) -> str | None:
+    """Going back would repeat a list's other items, and an agent's questions."""
+    visit = run.visit
+    if call.talk or visit is None or visit.items is not None or not call.target.startswith("function."):
+        return None
+    return key_of(run, call) if run.recheck or getattr(visit.step, "resume_from", None) else None
 
 
 def _out_of_tokens(scene: Scene, call: Call) -> Stop | None:
@@ -99,6 +121,7 @@ def _lineage(scene: Scene, call: Call) -> e.Lineage:
         prompt=run.prompt,
         cleanup=run.cleaning,
         owes=run.owes,
+        recheck=_recheck(run, call),
     )
     clocks = [(execution.delegation.timeout, "delegation.timeout")] if call.target.startswith("agent.") else []
     if run.is_function:
@@ -144,6 +167,9 @@ def checked(scene: Scene, call: Call) -> Moves:
 def report(run: Run, ending: e.Ended) -> e.Reported:
     """What a child tells its parent."""
     error: Failure | None = failure_of(ending)
+    if error and error.code == STALE and run.changes:
+        # Another item was already on its way out, and going back would send it twice.
+        error = Failure("unknown_result", "It was interrupted, and made only some of its writes.")
     if error:
         # Whoever stopped it left a write unsettled, so neither `on_error` nor a model may try another way.
         code = "cancelled" if run.doubts and error.code not in NEVER_HANDLED else error.code

@@ -3,6 +3,7 @@
 from runtime.engine import asking, calls, ending, limits, pausing, script, talk
 from runtime.engine.moves import Ask, Blocked, Close, Cut, End, Move, Moves, Scene, Send, Wake
 from runtime.record import events as e
+from runtime.record.fold_run import resumes_turn
 from runtime.record.questions import STOP, Verdict
 from runtime.record.run import Run
 from runtime.record.values import Reason, Stop
@@ -70,7 +71,7 @@ def _chat(scene: Scene) -> Moves:
 def _begin(scene: Scene) -> list[Move]:
     if stop := limits.before_turn(scene):
         return _resolved(scene, [stop])
-    return [e.TurnBegan(limits.family_tokens(scene))]
+    return [e.TurnBegan(limits.family_tokens(scene), resumes_turn(scene.run))]
 
 
 def _resolved(scene: Scene, moves: list[Move]) -> list[Move]:
@@ -125,16 +126,20 @@ def _stopped(scene: Scene, stop: Stop) -> Moves:
     elif card is None:
         yield e.Asked(asking.limit(scene, stop))
     elif (verdict := card.verdict) is None:
-        if run.resumed or run.unread:
-            by = run.unread[0].by if run.unread else None
-            yield Close(card.question.id, Verdict("continued", scene.now, by=by))
-        else:
+        written = run.written if run.unread else None
+        if run.resumed or written:
+            yield Close(card.question.id, Verdict("continued", scene.now, by=written.by if written else None))
+        elif stop.reason != "out_of_budget":
             yield Blocked(stop.reason)
+        elif cap := limits.spend(scene):
+            yield from (Blocked(stop.reason), Wake(limits.renewal(cap, scene.now)))
+        else:
+            yield Close(card.question.id, Verdict("continued", scene.now, reason="There is budget again."))
     elif verdict.how == "expired":
         yield ending.abandoned(scene)
     elif verdict.choice == STOP:
         yield End("cancelled", by=verdict.by)
-    elif not run.refreshed:
+    elif not run.refreshed and not resumes_turn(run):
         yield e.Resumed(verdict.by)
     else:
         yield from _begin(scene)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from runtime.config.config import Config
 from runtime.config.values import DAY
 from runtime.engine.moves import End, Scene
 from runtime.ports import Usage
-from runtime.record.fold_run import begins_firing
+from runtime.record.fold_run import begins_firing, resumes_turn
 from runtime.record.run import Run, Talk
 from runtime.record.values import Stop
 
@@ -120,7 +120,7 @@ def time_limit(scene: Scene) -> Stop:
 
 def before_turn(scene: Scene) -> Stop | None:
     run, firing = scene.run, scene.execution.firing
-    if run.is_function or begins_firing(run):
+    if run.is_function or begins_firing(run) or resumes_turn(run):
         return None
     return _first_reached(
         Stop("out_of_turns", "firing.turns", run.firing.turns, firing.turns),
@@ -151,6 +151,14 @@ def spend(scene: Scene) -> Stop | None:
         return None
     found = caps(scene.run, scene.config, scene.now)
     return _first_reached(*(Stop("out_of_budget", c.limit, c.spent(scene.tallies), c.dollars) for c in found))
+
+
+def renewal(cap: Stop, now: float) -> float:
+    """When the period of a cap that `spend` gave is over."""
+    today = now // DAY * DAY
+    if cap.limit == "spend.day":
+        return today + DAY
+    return (datetime.fromtimestamp(today, UTC).replace(day=1) + timedelta(days=31)).replace(day=1).timestamp()
 
 
 def firing_tokens(scene: Scene) -> Stop:

@@ -9,7 +9,7 @@ from runtime.config.steps import Phase
 from runtime.engine import asking, items, limits, talk
 from runtime.engine.moves import Blocked, End, Lock, Moves, Scene, Wake
 from runtime.record import events as e
-from runtime.record.fold_work import NEVER_HANDLED
+from runtime.record.fold_work import NEVER_HANDLED, STALE
 from runtime.record.run import Run, Visit
 from runtime.record.values import Failure, Outcome, text_of
 from runtime.templates import TemplateError, fill, fill_marked, fill_text, holds
@@ -69,7 +69,9 @@ def _failed(run: Run, name: str, failure: Failure) -> End:
 
 def _perform(scene: Scene, visit: Visit) -> Moves:
     run, step = scene.run, visit.step
-    if visit.fatal:
+    if visit.fatal and visit.fatal.code == STALE and isinstance(step, Phase) and step.resume_from:
+        yield from _enter(scene, step.resume_from)
+    elif visit.fatal:
         yield _failed(run, visit.name, visit.fatal)
     elif not isinstance(step, Phase):
         yield from _fail(run, step.fail) if step.fail else items.advance(scene, visit)

@@ -1,9 +1,13 @@
-"""Telling the operators when spend nears a cap, and when it reaches one."""
+"""Telling the operators when spend nears or reaches a cap, and the runs when a cap may have changed."""
+
+from contextlib import suppress
 
 from runtime.engine import limits
 from runtime.engine.deployment import Deployment
 from runtime.record.notices import OPS, Alert
 from runtime.record.run import Run
+from runtime.store import claims
+from runtime.store.database import StoreError
 from runtime.store.transition import Once, Post, Transition, digest
 
 _WARN_AT = 0.8
@@ -20,3 +24,10 @@ def warn(deployment: Deployment, run: Run, tallies: dict[str, float]) -> None:
             # If this commit fails, the next charge tries again.
             committed = deployment.store.commit(Transition(once=[once], posts=[alert], prompt=False))
             committed.add_done_callback(lambda done: done.exception())
+
+
+async def reconsider(deployment: Deployment) -> None:
+    """For a new config. Should the database be down, the runs still go on when the period turns."""
+    with suppress(StoreError):
+        await deployment.store.write(claims.wake_out_of_budget, deployment.clock.now())
+    deployment.store.look_for_work()

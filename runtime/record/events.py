@@ -54,6 +54,8 @@ class Lineage:
     """A `finally` phase called it."""
     owes: bool = False
     """A `finally` phase will undo what it does."""
+    recheck: str | None = None
+    """Set when its caller can go back to a `resume_from` and call it anew: the key that each such call shares."""
 
 
 # From outside
@@ -170,6 +172,8 @@ class Undelivered(Event):
 class TurnBegan(Event):
     tokens: float = 0
     """The family's count so far."""
+    resumes: bool = False
+    """The last turn only had to wait, and goes on with what it has used."""
 
 
 @dataclass(frozen=True, slots=True)

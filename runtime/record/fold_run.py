@@ -1,6 +1,7 @@
 """How messages, turns, phases and questions change a run."""
 
 from functools import singledispatch
+from itertools import dropwhile
 from typing import Any
 
 from runtime.config.steps import Phase, Step
@@ -31,6 +32,8 @@ def _(event: e.Heard, run: Run, at: float) -> None:
         run.queries.append(event)
     elif event.turn or run.unread:
         run.unread.append(event)
+        run.written = event if event.turn else run.written
+        run.after_halt += run.halt is not None
         run.starter_messages += event.turn and event.by == run.started.requester
     else:
         run.thread.append(transcript.line_of(event))
@@ -38,14 +41,20 @@ def _(event: e.Heard, run: Run, at: float) -> None:
         _acted(run)
 
 
-@apply.register
-def _(event: e.Took, run: Run, at: float) -> None:
-    run.thread += map(transcript.line_of, run.unread)
-    run.askers += [heard.by for heard in run.unread if heard.turn and heard.by]
-    run.answering = next((heard.ts for heard in reversed(run.unread) if heard.turn), run.answering)
-    run.unread = []
+def _take(run: Run, but_last: int = 0) -> None:
+    """What is left unread begins with a message that wants an answer."""
+    left = list(dropwhile(lambda heard: not heard.turn, run.unread[max(len(run.unread) - but_last, 0) :]))
+    taken, run.unread = run.unread[: len(run.unread) - len(left)], left
+    run.thread += map(transcript.line_of, taken)
+    run.askers += [heard.by for heard in taken if heard.turn and heard.by]
+    run.answering = next((heard.ts for heard in reversed(taken) if heard.turn), run.answering)
     for talk in run.talks.values():
         talk.listening = False
+
+
+@apply.register
+def _(event: e.Took, run: Run, at: float) -> None:
+    _take(run)
 
 
 @apply.register
@@ -66,7 +75,8 @@ def _(event: e.Said, run: Run, at: float) -> None:
 
 def _end_turn(run: Run) -> None:
     if run.active:
-        run.firing.seconds += run.clock - run.turn.began
+        run.turn.seconds = run.clock - run.turn.began
+        run.firing.seconds += run.turn.seconds
     run.active = False
 
 
@@ -74,25 +84,38 @@ def begins_firing(run: Run) -> bool:
     return run.refreshed or not run.turns or run.parked == "timer"
 
 
+def resumes_turn(run: Run) -> bool:
+    """Whether it has only waited: for a lock, for children that its script called, or for budget."""
+    if run.is_function or begins_firing(run):
+        return False
+    if run.stop:
+        return run.stop.reason == "out_of_budget"
+    chosen = any(call.talk and call.talk is not run.aside for call in run.calls.values())
+    return run.parked in ("child", "lock") and not chosen
+
+
 @apply.register
 def _(event: e.TurnBegan, run: Run, at: float) -> None:
     _end_turn(run)
     if begins_firing(run):
         run.firing = Meter(tokens_before=event.tokens)
+    if event.resumes:
+        run.turn.began = run.clock - run.turn.seconds
+        run.firing.seconds -= run.turn.seconds
     # A function has one clock and one budget, however often it parks.
-    if not run.is_function:
+    elif not run.is_function:
         run.turn = Meter(began=run.clock, tokens_before=event.tokens)
     if run.ending:
         run.askers, run.doubts, run.output = [], [], None
     run.turns += 1
-    run.firing.turns += 1
+    run.firing.turns += not event.resumes
     run.active = True
     run.refreshed = run.resumed = False
-    run.stop = run.limit_card = run.parked = run.ending = run.fault = None
+    run.stop = run.limit_card = run.parked = run.ending = run.fault = run.written = None
     for talk in run.talks.values():
         if talk is not run.aside:
             talk.stop = talk.outcome = None
-            talk.signatures, talk.duds = [], 0
+            talk.signatures, talk.duds = talk.signatures if event.resumes else [], 0
 
 
 @apply.register
@@ -120,8 +143,13 @@ def _(event: e.Resumed, run: Run, at: float) -> None:
 
 @apply.register
 def _(event: e.Halted, run: Run, at: float) -> None:
-    if run.conclusion is None and (run.ending is None or run.working or run.aside):
-        run.halt = event
+    if run.ending and run.unread and not run.script_is_over(run.ending):
+        # Its next turn was still in the queue, and that is what is stopped.
+        apply(e.TurnBegan(), run, at)
+    if run.conclusion:
+        _take(run)
+    elif run.ending is None or run.working or run.aside:
+        run.halt, run.after_halt = event, 0
 
 
 @apply.register
@@ -181,7 +209,7 @@ def _(event: e.Concluded, run: Run, at: float) -> None:
             del run.talks[talk.id]
     if event.status == "cancelled":
         # What was waiting was written before the stop, and must not undo it.
-        apply(e.Took(), run, at)
+        _take(run, run.after_halt if run.halt else 0)
     if run.conclusion is None:
         run.conclusion = event
     elif event.status != "completed":

@@ -10,7 +10,9 @@ from runtime.record.values import Failure, Outcome, Stop, refused
 __all__ = ["apply"]
 
 KEPT_REPLIES = ("end_turn", "stop_sequence", "tool_use", "max_tokens", "pause_turn")
-NEVER_HANDLED = ("unknown_result", "cancelled", "abandoned")
+STALE = "stale"
+"""A function gave up before its first write, so that its caller can go back to a `resume_from`."""
+NEVER_HANDLED = ("unknown_result", "cancelled", "abandoned", STALE)
 """After these a write may have happened, so neither `on_error` nor a failed item can stand for them."""
 SHARED_LIMITS = ("function.calls", "run_timeout", "max_steps")
 
@@ -172,6 +174,7 @@ def _(event: e.Charged, run: Run, at: float) -> None:
 @apply.register
 def _(event: e.Sent, run: Run, at: float) -> None:
     run.calls[event.call].sent_at = at
+    run.changes += 1
 
 
 @apply.register
@@ -184,6 +187,7 @@ def _(event: e.Retried, run: Run, at: float) -> None:
     call = run.calls[event.call]
     call.sent_at, call.doubt, call.lost = None, None, ""
     run.interruptions += 1
+    run.changes -= 1
 
 
 @apply.register
@@ -203,6 +207,7 @@ def _(event: e.Returned, run: Run, at: float) -> None:
         assert child.report
         outcome, child.collected = child.report.outcome, True
         run.tasks.pop(child.id, None)
+        run.changes -= outcome.error is not None and outcome.error.code == STALE
         if run.visit:
             run.visit.nested_steps[call.item] += child.report.steps
     elif call.child:
@@ -238,6 +243,7 @@ def _return(run: Run, call: Call, outcome: Outcome) -> None:
 @apply.register
 def _(event: e.Spawned, run: Run, at: float) -> None:
     call = run.calls[event.call]
+    run.changes += 1
     run.turn.delegated += call.target.startswith("agent.")
     call.child = run.children[event.child] = run.working[event.child] = Child(event.child, call.target, run.clock)
 

@@ -158,7 +158,7 @@ class Meter:
     turns: int = 0
     delegated: int = 0
     seconds: float = 0.0
-    """Of turns that are over."""
+    """For a firing, of turns that are over. For a turn, up to when it parked or stopped."""
     done: Counter[str] = field(default_factory=Counter)
 
 
@@ -188,6 +188,10 @@ class Run:
     """That has happened at least once."""
 
     unread: list[Heard] = field(default_factory=list)
+    written: Heard | None = None
+    """The latest of those since the turn began. A message continues a run once, even if no model takes it up."""
+    after_halt: int = 0
+    """How many of them came after the stop."""
     queries: list[Heard] = field(default_factory=list)
     """Messages that only an aside may answer."""
     thread: list[Line] = field(default_factory=list)
@@ -223,6 +227,8 @@ class Run:
     cleanups: list[str] = field(default_factory=list)
     cleaned: set[str] = field(default_factory=set)
     interruptions: int = 0
+    changes: int = 0
+    """Writes sent and children started, less those that may be done again."""
     finishes: Counter[str] = field(default_factory=Counter)
     finished_after: dict[str, int] = field(default_factory=dict)
     """By phase, the count of interruptions when it last finished."""
@@ -259,6 +265,11 @@ class Run:
     def in_doubt(self) -> bool:
         """Whether it has sent a write and has no result for it."""
         return any(call.sent_at is not None for call in self.calls.values())
+
+    @property
+    def recheck(self) -> str | None:
+        """Its lineage's, for as long as beginning it anew would do nothing twice."""
+        return self.started.lineage.recheck if self.started.lineage and not self.changes else None
 
     @property
     def ancestors(self) -> list[str]:

@@ -113,6 +113,11 @@ def hurry_overdue(connection: Connection, now: float) -> None:
     connection.execute(overdue.where(runs.c.priority != int(Priority.AT_ONCE)).values(priority=int(Priority.AT_ONCE)))
 
 
+def wake_out_of_budget(connection: Connection, now: float) -> None:
+    parked = update(runs).where(runs.c.status == "parked", runs.c.reason == "out_of_budget", runs.c.holder.is_(None))
+    connection.execute(parked.values(wake_at=now))
+
+
 def take_back(connection: Connection, now: float) -> None:
     """Lapse every lease, for the one process that can be using this database."""
     connection.execute(update(runs).where(runs.c.holder.is_not(None)).values(wake_at=now))

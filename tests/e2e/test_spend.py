@@ -60,10 +60,11 @@ async def test_a_cap_warns_at_four_fifths_and_parks_until_its_period_is_over(tea
 
     again = await team.slack.until(new_card)
     assert len(team.model.requests) == 4
-    team.clock.skip(DAY)
+    await team.rests(thread, "out_of_budget")
     team.model.play("A new period.")
-    await team.slack.click(CLERK, again, "Continue")
+    team.clock.skip(DAY)
     await team.slack.posted("A new period.", thread=thread)
+    await team.slack.until(lambda: "There is budget again" in again.plain)
 
 
 async def test_sums_of_cents_reach_a_cap_exactly(team):
@@ -104,7 +105,6 @@ async def test_a_childs_spend_counts_against_it_and_its_parent(team, capped):
     )
     await team.rests(thread, "child")
     team.clock.skip(DAY)
-    await team.slack.click(CLERK, await team.slack.posted("Continue", thread=thread), "Continue")
     await team.slack.posted("Finished.", thread=thread)
     assert (await view(team, thread, "completed"))["usage"]["dollars"] == pytest.approx(1.3)
 
@@ -118,7 +118,6 @@ async def test_a_function_parks_at_a_cap_and_keeps_its_finished_items(team):
     await team.rests(run, "out_of_budget")
     assert len(team.model.requests) == 2
     team.clock.skip(DAY)
-    await team.http("POST", f"/v1/runs/{run}/resume")
     ended = await view(team, run, "completed")
     assert ([item["ok"] for item in ended["output"]], len(team.model.requests)) == ([True] * 3, 3)
 
