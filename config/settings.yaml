@@ -23,8 +23,17 @@ models:
     options: {max_tokens: 16000}
 
 mcp:
-  erp: {command: python, args: [servers/erp.py], concurrency: 16, queue_limit: 128}
-  releases: {command: python, args: [servers/releases.py]}
+  erp:                                   # `handrail tools` lists what each server offers
+    command: python
+    args: [servers/erp.py]
+    concurrency: 16
+    queue_limit: 128
+    # These win over the server's own hints, and let `check --offline` show who approves each write.
+    effects: {list_invoices: read, get_invoice: read, get_order: read, get_delivery: read, post_payment: write}
+  releases:
+    command: python
+    args: [servers/releases.py]
+    effects: {get_build: read, deploy: write}
 
 execution:
   concurrency: 16

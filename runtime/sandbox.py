@@ -5,7 +5,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
@@ -16,6 +16,7 @@ from jinja2.filters import make_attrgetter
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
+from pydantic_core import from_json
 
 CPU_SECONDS = 1.0
 LARGEST = 16_000_000
@@ -140,6 +141,14 @@ def plain(value: Any, *, unknown: Callable[[], Any] = UNKNOWN._refuse) -> Any:
 def as_text(value: Any) -> str:
     value = plain(value, unknown=UNKNOWN.__repr__)
     return value if isinstance(value, str) else "" if value is None else _dump(value)
+
+
+def _from_json(text: Any) -> Any:
+    """Many MCP servers give their JSON only as text."""
+    if isinstance(text := plain(text), str):
+        with suppress(ValueError):
+            return from_json(text, allow_inf_nan=False)
+    raise TemplateError("`fromjson` needs text that is JSON")
 
 
 def _dump(value: Any, indent: int | None = None) -> str:
@@ -273,6 +282,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             "tojson": lambda value, indent=None: _dump(plain(value), indent),
             "string": as_text,
             "join": _join,
+            "fromjson": _from_json,
             "int": _strict_number("int", self.filters["int"]),
             "float": _strict_number("float", self.filters["float"]),
         }
@@ -303,6 +313,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         except (LookupError, TypeError):
             if isinstance(obj, Mapping):
                 among = f"its keys are {', '.join(map(str, list(obj)[:12]))}" if obj else "it has no keys"
+                if list(obj) == ["text"]:
+                    among += "; if that holds JSON, read it with `| fromjson`"
             else:
                 among = f"it is a list of {len(obj)}" if isinstance(obj, list) else f"it is {_dump(obj)[:40]}"
             return self.undefined(f"the value has no `{argument}`: {among}")

@@ -24,19 +24,22 @@ def command(
 ) -> None:
     """Validate the config, and state the worst case of each agent, trigger and function. Exits 1 on an error."""
     try:
-        config = load(folder, offline=offline)
+        config = load(folder, offline=True)
     except ConfigError as error:
         if as_json:
             print_json(findings_json([Finding(problem, "config", error=True) for problem in error.problems]))
             raise typer.Exit(1) from None
-        fail(f"{error}\n`--offline` checks without variables." if " is not set; " in str(error) else error)
+        fail(error)
+    # An author can check tool names and arguments before there is a Slack app.
+    unset = [] if offline else config.unset
     found = timings = None
-    if not offline:
+    if not offline and not any(each.where[0] in ("mcp", "database") for each in unset):
         from bot.cli.check_servers import ask_servers
 
         found = asyncio.run(ask_servers(config))
         timings = _timings(config) if items else None
     report = analyse(config, found, items, timings)
+    report.findings.extend(Finding(each.problem, "config", error=True) for each in unset)
     scenarios = load_scenarios(config)
     report.findings.extend(Finding(problem, "scenario", error=True) for problem in scenarios.problems)
     report.findings.extend(Finding(warning, "scenario") for warning in scenarios.warnings)
@@ -44,6 +47,8 @@ def command(
         print_json(report.to_json() | ({"graph": report.graph} if graph else {}))
     else:
         typer.echo(report.graph if graph else report_text(report, config, items))
+        if unset:
+            typer.echo("`--offline` checks without variables.", err=True)
         if graph and not report.ok:
             fail("\n".join(str(finding.problem) for finding in report.findings if finding.error))
     raise typer.Exit(0 if report.ok else 1)

@@ -25,7 +25,7 @@ def command(folder: ConfigOption = CONFIG) -> None:
         fail(f"{folder} cannot be written: {error.strerror or error}")
     option = "" if folder == CONFIG else f" --config {shlex.quote(str(folder))}"
     typer.echo(
-        f"Wrote {folder}. Next:\n"
+        f"Wrote {folder}. `handrail demo{option}` tries it now, with no account. To connect a workspace:\n"
         "  1. Put your own people, groups and channels in its files.\n"
         f"  2. Create a Slack app from the output of `handrail manifest{option}`, and install it.\n"
         f"  3. Fill in {', '.join(_ISSUED_ELSEWHERE)} in {folder / '.env'}.\n"

@@ -13,6 +13,7 @@ COMMANDS = {
     "demo": "Try the bot in a local stand-in for Slack.",
     "init": "Write a working config folder.",
     "check": "Validate the config, and state each run's worst case.",
+    "tools": "List the MCP servers' tools, effects and arguments.",
     "test": "Play the scenarios on a virtual clock.",
     "doctor": "Check Slack, the models, the servers and the database.",
     "manifest": "Print the Slack app manifest for this config.",

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import structlog
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 log = structlog.get_logger()
 
+_STRONG_KEY = 16
+
 
 def command(
     folder: ConfigOption = CONFIG,
@@ -33,9 +36,23 @@ def command(
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     config = load_or_exit(folder)
     logs.configure(config.secrets, logging.DEBUG if verbose else logging.INFO)
-    for warning in config.warnings:
+    for warning in (*config.warnings, *gaps(config)):
         log.warning(str(warning))
     uvloop.run(_serve(config))
+
+
+def gaps(config: Config) -> Iterator[str]:
+    """What the bot can run without, but nobody is likely to have left out on purpose."""
+    if config.settings.slack.bot_token is None:
+        yield "settings.yaml has no slack.bot_token, so nothing is posted and no question can be answered"
+    for name in sorted(config.profiles_used(config.callees)):
+        if config.lacks_key(config.settings.models[name]):
+            yield f"the model profile `{name}` has no key, so its requests will fail; set ANTHROPIC_API_KEY in .env"
+    keys = {f"http.api_keys[{index}]": each.key for index, each in enumerate(config.settings.http.api_keys)}
+    keys |= {f"the secret of webhook {name}": t.webhook.secret for name, t in config.triggers.items() if t.webhook}
+    for name, key in keys.items():
+        if len(key.get_secret_value()) < _STRONG_KEY:
+            yield f"{name} could be guessed; use {_STRONG_KEY} random characters or more"
 
 
 def on_interruption() -> asyncio.Event:

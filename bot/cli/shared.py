@@ -12,6 +12,11 @@ CONFIG = Path("config")
 ConfigOption = Annotated[Path, typer.Option("--config", metavar="DIR", help="The config folder.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
+_NO_APP = (
+    "The tokens come from a Slack app, which you make from `handrail manifest`; .env.example says where they are. "
+    "`handrail demo` needs none."
+)
+
 
 def fail(cause: object) -> NoReturn:
     typer.echo(str(cause), err=True)
@@ -22,7 +27,8 @@ def load_or_exit(folder: Path, *, offline: bool = False) -> Config:
     try:
         return load(folder, offline=offline)
     except ConfigError as error:
-        fail(error)
+        unset = "$SLACK_BOT_TOKEN is not set; " in str(error)
+        fail(f"{error}\n{_NO_APP}" if unset else error)
 
 
 def print_json(value: Any) -> None:

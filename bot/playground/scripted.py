@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -164,9 +165,21 @@ def _phase(seen: Seen, talk: _Conversation) -> Answer | str:
     if fields.keys() == {"service"} and (services := fields["service"].get("enum")):
         named = [service for service in services if service in talk.words]
         return call(FINISH, service=named[0]) if len(named) == 1 else f"Which service: {' or '.join(services)}?"
-    if fields.keys() == {"summary"}:
+    if fields.keys() == {"summary"} and "erp__get_delivery" in seen.tools:
         return call(FINISH, summary=_review(seen, talk))
-    return REPERTOIRE
+    said = "\n".join(text_of(message["content"]) for message in seen.messages if message["role"] == "user")
+    return call(FINISH, **{name: _filled(name, schema, said) for name, schema in fields.items()})
+
+
+def _filled(name: str, schema: Json, said: str) -> Any:
+    """For an agent that it has no play for: the last `NAME=VALUE` that was written, or else a placeholder."""
+    kind = str(schema.get("type", "string"))
+    if written := re.findall(rf'\b{re.escape(name)}=(?:"([^"]*)"|(\S+))', said):
+        text = "".join(written[-1])
+        with suppress(ValueError):
+            return text if kind == "string" else json.loads(text)
+    blank = {"number": 1, "integer": 1, "boolean": True, "array": [], "object": {}}.get(kind, f"(scripted {name})")
+    return schema.get("default", schema.get("enum", [blank])[0])
 
 
 def _review(seen: Seen, talk: _Conversation) -> str:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from runtime.config.agents import Agent, Function
 from runtime.config.secrets import Secrets
-from runtime.config.settings import Settings
+from runtime.config.settings import ModelProfile, Settings
 from runtime.config.steps import Step
 from runtime.config.triggers import Trigger
-from runtime.config.values import reachable
+from runtime.config.values import Where, reachable
 
 if TYPE_CHECKING:
     from runtime.config.document import Document
@@ -27,6 +27,15 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Unset:
+    """A use of a variable that has no value."""
+
+    name: str
+    where: Where
+    problem: Problem
 
 
 class ConfigError(Exception):
@@ -47,6 +56,8 @@ class Config:
     triggers: dict[str, Trigger] = field(default_factory=dict)
     secrets: Secrets = field(default_factory=Secrets)
     warnings: list[Problem] = field(default_factory=list)
+    unset: list[Unset] = field(default_factory=list)
+    """Empty unless it was loaded offline."""
     sources: dict[str, "Document"] = field(default_factory=dict, repr=False, compare=False)
     """The lines, and none of the data, of `settings` and of each of `callees`."""
 
@@ -77,6 +88,10 @@ class Config:
             steps = [None, *owner.script.values()] if isinstance(owner, Agent) else owner.steps.values()
             used.update(*(self.profiles_for(owner, step) for step in steps if step is None or step.prompt))
         return used
+
+    def lacks_key(self, profile: ModelProfile) -> bool:
+        """Other providers may need none, or find their own."""
+        return profile.provider == "anthropic" and not (profile.api_key or self.secrets.get("ANTHROPIC_API_KEY"))
 
     @property
     def database_url(self) -> str:

@@ -20,7 +20,7 @@ from runtime.config.validation import validate
 from runtime.config.values import NAME
 from runtime.config.variables import Variables
 
-__all__ = ["Config", "ConfigError", "Problem", "load"]
+__all__ = ["Config", "ConfigError", "Problem", "environment", "load"]
 
 _SUFFIXES = (".yaml", ".yml")
 _KINDS = ("agents", "functions", "triggers")
@@ -29,7 +29,7 @@ _KINDS = ("agents", "functions", "triggers")
 def load(folder: Path, *, env: Mapping[str, str] | None = None, offline: bool = False) -> Config:
     """Raises ConfigError. Offline, a variable that is not set is no problem, and its setting is not fit to use."""
     files = Files(folder)
-    variables = Variables(_environment(folder) if env is None else env, offline=offline)
+    variables = Variables(environment(folder) if env is None else env, offline=offline)
     documents = Documents(files.settings(), *(files.named(kind) for kind in _KINDS))
 
     settings = validate(Settings, documents.settings, variables.substitute(documents.settings))
@@ -47,7 +47,7 @@ def load(folder: Path, *, env: Mapping[str, str] | None = None, offline: bool = 
         if document.data and (trigger := validate(Trigger, document, unset)):
             config.triggers[name] = trigger
     Checker(config, documents).check()
-    config.secrets = variables.secrets()
+    config.secrets, config.unset = variables.secrets(), variables.unset
 
     def fit_to_print(own: list[Problem], found: Iterable[list[Problem]]) -> list[Problem]:
         return sorted(
@@ -64,7 +64,7 @@ def load(folder: Path, *, env: Mapping[str, str] | None = None, offline: bool = 
     return config
 
 
-def _environment(folder: Path) -> dict[str, str]:
+def environment(folder: Path) -> dict[str, str]:
     env: dict[str, str] = {}
     for path in (Path(".env"), folder / ".env"):
         try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from secrets import token_hex
 
+from runtime.config.config import Unset
 from runtime.config.document import Document
 from runtime.config.http import HttpRequest
 from runtime.config.secrets import Secrets, is_credential, url_password
@@ -18,6 +19,7 @@ class Variables:
         self._env, self._offline = env, offline
         self._read: dict[str, str] = {}
         self._written: set[str] = set()
+        self.unset: list[Unset] = []
 
     def substitute(self, document: Document, under: Where = ()) -> set[Where]:
         """Replaces each `$NAME` at or below `under`. Gives the places whose variable is not set."""
@@ -70,6 +72,9 @@ class Variables:
         if value := self._env.get(name):
             self._read[name] = value
             return value
-        if not self._offline:
-            document.error(where, f"${name} is not set; set it in the environment or in .env")
+        cause = f"${name} is not set; set it in the environment or in .env"
+        if self._offline:
+            self.unset.append(Unset(name, where, document.problem(where, cause)))
+        else:
+            document.error(where, cause)
         return None

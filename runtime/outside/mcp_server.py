@@ -65,6 +65,10 @@ class McpServer:
             raise Fault("rejected", f"{self._route.peer} has no tool {tool}{suggest(tool, self._tools)}")
         return self._tools[tool]
 
+    async def listed(self) -> dict[str, Tool]:
+        await self._chore(lambda: self._checked_link(always=False))
+        return self._tools
+
     async def call(self, tool: str, arguments: Json, sending: Sending) -> Result:
         link: Link
 

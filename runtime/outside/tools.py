@@ -42,6 +42,10 @@ class ToolProfiles:
         # A call is about to be sent on the strength of this effect, and it will go to the server in force.
         return described if self._servers.get(server) is asked else await self.describe(name)
 
+    async def listed(self, server: str) -> dict[str, Tool]:
+        with self._retiring.using(self._server(server)) as asked:
+            return {f"{server}.{name}": tool for name, tool in (await asked.listed()).items()}
+
     async def call(self, name: str, arguments: Json, sending: Sending) -> Result:
         server, _, tool = name.partition(".")
         with self._retiring.using(self._server(server)) as called:

@@ -161,3 +161,10 @@ def test_what_surrounds_an_unknown_result_is_usable():
     assert deepcopy(UNKNOWN) is UNKNOWN
     with pytest.raises(UnknownUsed):
         fill({"a": "{{ each }}"}, CONFIRMED)
+
+
+def test_json_that_a_tool_gave_as_text_can_be_read():
+    assert fill("{{ (found.text | fromjson).ids }}", {"found": {"text": '{"ids": [1, "02"]}'}}) == [1, "02"]
+    for text in ("No results.", "NaN", "[" * 5000, 7):
+        with pytest.raises(TemplateError, match="needs text that is JSON"):
+            fill("{{ text | fromjson }}", {"text": text})

@@ -9,8 +9,9 @@ def test_init_writes_a_folder_that_passes_check(handrail):
 
 def test_init_names_every_variable_that_the_folder_needs(handrail, tmp_path):
     handrail("init")
-    unset = [line.split("$")[1].split()[0] for line in handrail("doctor").stderr.splitlines()]
-    assert unset == ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"]
+    *unset, advice = handrail("doctor").stderr.splitlines()
+    assert [line.split("$")[1].split()[0] for line in unset] == ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"]
+    assert "`handrail demo` needs none" in advice
     assert "\nANTHROPIC_API_KEY=\n" in (tmp_path / "config/.env").read_text()
     assert (tmp_path / "config/.env").stat().st_mode & 0o077 == 0
 

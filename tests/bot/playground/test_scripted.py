@@ -130,3 +130,10 @@ async def test_to_anything_else_it_says_that_it_is_scripted_and_calls_no_unliste
     assert await stage.play(wrote("write me a poem")) == REPERTOIRE
     stage.messages = []
     assert (await stage.play(wrote(PAY), offered=[])).endswith(REPERTOIRE)
+
+
+async def test_another_agents_fields_come_from_the_thread_or_else_are_placeholders(stage):
+    kinds = {"symptom": "string", "count": "integer", "suspect": "string"}
+    said = wrote('symptom="stale prices" count=3')
+    filled = await stage.play(said, offered=[], finish={name: {"type": kind} for name, kind in kinds.items()})
+    assert filled == {"symptom": "stale prices", "count": 3, "suspect": "(scripted suspect)"}
