@@ -9,6 +9,7 @@ import json
 import re
 import runpy
 import signal
+import sqlite3
 import sys
 import time
 from collections import Counter
@@ -55,7 +56,7 @@ class Probe:
         self._stacks: Counter[tuple[str, ...]] = Counter()
         self._statements: Counter[str] = Counter()
         self._sampled = self._others = 0.0
-        event.listen(Engine, "before_cursor_execute", lambda _, __, sql, *___: self._statements.update([sql]))
+        event.listen(Engine, "connect", self._count_rows)
         for number, handler in {signal.SIGUSR1: self._begin, signal.SIGUSR2: self._end}.items():
             signal.signal(number, handler)
         signal.signal(signal.SIGALRM, self._sample)
@@ -63,6 +64,10 @@ class Probe:
         # `setitimer` would count SQLite's threads too, and so sample this one while it only waits for them.
         self._timer = ctypes.c_void_p()
         _LIBC.timer_create(time.CLOCK_THREAD_CPUTIME_ID, None, ctypes.byref(self._timer))
+
+    def _count_rows(self, connection: object, _: object) -> None:
+        if isinstance(connection, sqlite3.Connection):
+            connection.set_trace_callback(lambda sql: self._statements.update([" ".join(sql.split(" ", 3)[:3])]))
 
     def _sample_every(self, nanoseconds: int) -> None:
         _LIBC.timer_settime(self._timer, 0, (ctypes.c_long * 4)(0, nanoseconds, 0, nanoseconds), None)

@@ -14,7 +14,7 @@ from runtime.record.fold import Entry
 from runtime.record.notices import NOWHERE, Card
 from runtime.record.questions import Question, Verdict
 from runtime.record.values import ENDINGS
-from runtime.store import locks, pauses, schema
+from runtime.store import locks, pauses, prepared, schema
 from runtime.store.database import SHARING, one_at_a_time
 from runtime.store.pending import Pending, queue_tally
 from runtime.store.plain import storable
@@ -65,7 +65,7 @@ class Batch:
         self._tallies: dict[str, Any] = Counter(dict(self._read(_TALLIES, list(wanted))))
 
     def _read(self, statement: Any, keys: list[str]) -> Sequence[Any]:
-        return self.pending.connection.execute(statement, {"keys": keys}).all() if keys else ()
+        return prepared.run(self.pending.connection, statement, {"keys": keys}) if keys else ()
 
     def apply(self, transition: Transition) -> Receipt:
         receipt = self._check(transition)

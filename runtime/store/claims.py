@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from runtime.ports import Json
 from runtime.record.fold import Entry
+from runtime.store import prepared
 from runtime.store.batch import Batch
 from runtime.store.pending import RUN_STATE
 from runtime.store.schema import runs
@@ -72,7 +73,7 @@ def claim(batch: Batch, claimant: Claimant, leaving: Collection[str], *, paused:
     priorities = [int(priority) for priority in Priority if places > 0 or priority <= Priority.PERSON]
     limit = max(places, 0) + _AT_ONCE
     query = _DUE_IN_PAUSE if paused else _DUE
-    found = pending.connection.execute(query, {"priorities": priorities, "now": now, "limit": limit}).all()
+    found = prepared.run(pending.connection, query, {"priorities": priorities, "now": now, "limit": limit})
     pending.adopt(found)
     due = [(id, row) for id, row in pending.runs.items() if is_due(row, now) and (not paused or _has_news(row))]
     offer, renewed = Offer(), False

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Executable, bindparam, delete, exists, func, 
 from runtime.record import codec
 from runtime.record.notices import CALLBACK, OPS, Notice
 from runtime.record.values import ENDINGS, Place
-from runtime.store import reads, signs
+from runtime.store import prepared, reads, signs
 from runtime.store.database import upsert
 from runtime.store.reads import Wait
 from runtime.store.schema import cards, lanes, once, outbox, runs
@@ -114,7 +114,7 @@ def waiting_lanes(connection: Connection, lease: Lease | None) -> Sequence[str]:
 
 
 def head(connection: Connection, lane: str, priority: int = 0) -> Item | None:
-    return next(map(_item, connection.execute(_HEAD, {"lane": lane, "priority": priority}).all()), None)
+    return next(map(_item, prepared.run(connection, _HEAD, {"lane": lane, "priority": priority})), None)
 
 
 def beside(connection: Connection, item: Item, limit: int) -> list[Item]:
@@ -178,12 +178,12 @@ def _keep_key(dialect: str) -> Executable:
 def finish(connection: Connection, done: Done) -> None:
     dialect = connection.dialect.name
     if done.items:
-        connection.execute(_REMOVE, [{"which": id} for id in done.items])
+        prepared.run(connection, _REMOVE, *({"which": id} for id in done.items))
     if place := done.opened:
-        connection.execute(_OPEN_THREAD, {"which": done.run, "channel": place.channel, "thread": place.thread})
-        connection.execute(_keep_key(dialect), {"key": thread_key(place), "run": done.run})
+        prepared.run(connection, _OPEN_THREAD, {"which": done.run, "channel": place.channel, "thread": place.thread})
+        prepared.run(connection, _keep_key(dialect), {"key": thread_key(place), "run": done.run})
     if done.cards:
-        connection.execute(_keep_cards(dialect), [card._asdict() for card in done.cards.values()])
+        prepared.run(connection, _keep_cards(dialect), *(card._asdict() for card in done.cards.values()))
     if done.stream:
         signs.forget(connection, done.stream)
 
@@ -193,4 +193,4 @@ def forget_drawings(connection: Connection, question: str) -> None:
 
 
 def question_and_cards(connection: Connection, id: str) -> tuple[Wait | None, list[CardRow]]:
-    return reads.wait(connection, id), [CardRow(*row) for row in connection.execute(_CARDS, {"question": id})]
+    return reads.wait(connection, id), [CardRow(*row) for row in prepared.run(connection, _CARDS, {"question": id})]

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Executable, Text, bindparam, delete, func, insert, select, update
 
 from runtime.ports import Json
-from runtime.store import schema
+from runtime.store import prepared, schema
 from runtime.store.database import upsert
 from runtime.store.schema import runs
 
@@ -61,7 +61,7 @@ class Pending:
 
     def load(self, ids: Iterable[str]) -> None:
         if missing := [id for id in ids if id not in self.runs]:
-            self.adopt(self.connection.execute(_READ_RUNS, {"ids": missing}))
+            self.adopt(prepared.run(self.connection, _READ_RUNS, {"ids": missing}))
 
     def adopt(self, rows: Iterable[Any]) -> None:
         for id, *state in rows:
@@ -88,7 +88,7 @@ class Pending:
         work += [(statement, self.rows[name]) for name, statement in _STATEMENTS.items() if name in self.rows]
         for statement, parameters in [*work, (charge, charges)]:
             if parameters:
-                self.connection.execute(statement, parameters)
+                prepared.run(self.connection, statement, *parameters)
 
     def charge_queue(self, queue: str | None, places: int) -> None:
         if queue:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from runtime.record.questions import Question
 from runtime.record.values import Place
-from runtime.store import reads
+from runtime.store import prepared, reads
 from runtime.store.reads import RUN_ROWS, WAITS, RunRow, Wait, as_run, as_wait
 from runtime.store.schema import askees, cards, runs, waits
 
@@ -38,7 +38,7 @@ class Thread:
 def thread(connection: Connection, place: Place) -> Thread:
     where = {"channel": place.channel, "thread": place.thread}
     run = reads.run_in(connection, place)
-    rows = connection.execute(_OPEN_CARDS, where).all()
+    rows = prepared.run(connection, _OPEN_CARDS, where)
     if run is None and not rows:
         last = connection.execute(_LAST_CARD, where).first()
         return Thread(closed=as_wait(last).question if last else None)
@@ -53,7 +53,7 @@ def thread(connection: Connection, place: Place) -> Thread:
 
 def open_in(connection: Connection, channel: str) -> list[Question]:
     """The open questions among a channel's latest cards."""
-    return [as_wait(row).question for row in connection.execute(_OPEN_LATEST, {"channel": channel})]
+    return [as_wait(row).question for row in prepared.run(connection, _OPEN_LATEST, {"channel": channel})]
 
 
 def askee_entries(connection: Connection) -> list[str]:

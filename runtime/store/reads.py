@@ -11,6 +11,7 @@ from runtime.record.fold import replay
 from runtime.record.questions import Question
 from runtime.record.run import Run
 from runtime.record.values import Origin, Place, Reason, Status
+from runtime.store import prepared
 from runtime.store.records import read_records
 from runtime.store.schema import once, runs, tallies, waits
 from runtime.store.transition import Summary, thread_key
@@ -61,12 +62,12 @@ def as_wait(row: Any) -> Wait:
 
 
 def run_row(connection: Connection, id: str) -> RunRow | None:
-    return next(map(as_run, connection.execute(_RUN, {"id": id}).all()), None)
+    return next(map(as_run, prepared.run(connection, _RUN, {"id": id})), None)
 
 
 def run_in(connection: Connection, place: Place) -> RunRow | None:
     """The run whose thread this is."""
-    return next(map(as_run, connection.execute(_RUN_BY_KEY, {"key": thread_key(place)}).all()), None)
+    return next(map(as_run, prepared.run(connection, _RUN_BY_KEY, {"key": thread_key(place)})), None)
 
 
 def run_state(connection: Connection, id: str) -> Run:
@@ -75,12 +76,12 @@ def run_state(connection: Connection, id: str) -> Run:
 
 
 def wait(connection: Connection, id: str) -> Wait | None:
-    return next(map(as_wait, connection.execute(_WAIT, {"id": id}).all()), None)
+    return next(map(as_wait, prepared.run(connection, _WAIT, {"id": id})), None)
 
 
 def open_waits(connection: Connection, root: str) -> list[Wait]:
     """Those of a run and of its children, oldest first."""
-    return [as_wait(row) for row in connection.execute(_OPEN_WAITS, {"root": root})]
+    return [as_wait(row) for row in prepared.run(connection, _OPEN_WAITS, {"root": root})]
 
 
 def tally(connection: Connection, keys: Sequence[str]) -> dict[str, float]:

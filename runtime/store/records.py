@@ -12,6 +12,7 @@ from runtime.ports import Json
 from runtime.record import codec
 from runtime.record.events import Briefed, Started
 from runtime.record.fold import Entry
+from runtime.store import prepared
 from runtime.store.schema import documents, events, inbox
 from runtime.store.transition import Letter, digest
 
@@ -62,6 +63,6 @@ def read_page(connection: Connection, run: str, after: int, limit: int) -> list[
 
 def read_letters(connection: Connection, runs: Sequence[str]) -> dict[str, list[Letter]]:
     letters = defaultdict(list)
-    for row in connection.execute(_LETTERS, {"runs": runs}) if runs else ():
+    for row in prepared.run(connection, _LETTERS, {"runs": runs}) if runs else ():
         letters[row.run].append(Letter(row.id, row.at, codec.decode_event(row.kind, row.body)))
     return letters

@@ -7,15 +7,16 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, text
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from runtime.store import database
+from runtime.store import database, prepared
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
 
+_BEGIN, _COMMIT = text("BEGIN IMMEDIATE"), text("COMMIT")
 _BETWEEN_TRIES = 0.005
 
 
@@ -66,7 +67,7 @@ class Inline:
             if driver.total_changes == before:
                 driver.commit()
             else:
-                await asyncio.get_running_loop().run_in_executor(self._disk, writer.exec_driver_sql, "COMMIT")
+                await asyncio.get_running_loop().run_in_executor(self._disk, prepared.run, writer, _COMMIT, {})
         except BaseException:
             driver.rollback()
             raise
@@ -76,7 +77,7 @@ class Inline:
         until = time.monotonic() + database.BUSY_TIMEOUT
         while True:
             try:
-                self._writer.exec_driver_sql("BEGIN IMMEDIATE")
+                prepared.run(self._writer, _BEGIN, {})
                 return
             except OperationalError as error:
                 busy = getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")

@@ -1,10 +1,12 @@
 """Signs of work in Slack. Each is written down before it is shown, so that some process can always clear it."""
 
+from functools import cache
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Exists, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, Exists, bindparam, delete, exists, select, update
 
 from runtime.record.notices import Answer
+from runtime.store import prepared
 from runtime.store.database import upsert
 from runtime.store.schema import outbox, runs, signs
 
@@ -30,17 +32,27 @@ def streaming(run: ColumnElement[str]) -> Exists:
     return exists().where(signs.c.run == run, signs.c.kind == "stream")
 
 
+_IN_THE_WAY = select(
+    exists().where(outbox.c.run == runs.c.id)
+    # One whose `ts` was lost is looked for in the thread, where a second could be taken for it.
+    | exists().where(signs.c.run == runs.c.id, signs.c.ts.is_(None))
+    | streaming(runs.c.id)
+).where(runs.c.id == bindparam("of"))
+_FORGET = delete(signs).where(signs.c.id == bindparam("which"))
+
+
+@cache
+def _put_up(dialect: str) -> Executable:
+    token = select(runs.c.token).where(runs.c.id == bindparam("of")).scalar_subquery()
+    new = upsert(dialect, signs).values(token=token)
+    return new.on_conflict_do_update(index_elements=["id"], set_={"token": new.excluded.token})
+
+
 def put_up(connection: Connection, sign: Sign) -> bool:
     """A stream is refused while it would overtake a post, or stand beside another stream."""
-    if sign.kind == "stream":
-        waiting = exists().where(outbox.c.run == sign.run)
-        # One whose `ts` was lost is looked for in the thread, where a second could be taken for it.
-        lost = exists().where(signs.c.run == sign.run, signs.c.ts.is_(None))
-        if connection.scalar(select(waiting | lost | streaming(runs.c.id)).where(runs.c.id == sign.run)):
-            return False
-    token = {"token": select(runs.c.token).where(runs.c.id == sign.run).scalar_subquery()}
-    new = upsert(connection.dialect.name, signs).values(sign._asdict() | token)
-    connection.execute(new.on_conflict_do_update(index_elements=["id"], set_=token))
+    if sign.kind == "stream" and connection.scalar(_IN_THE_WAY, {"of": sign.run}):
+        return False
+    prepared.run(connection, _put_up(connection.dialect.name), sign._asdict() | {"of": sign.run})
     return True
 
 
@@ -63,7 +75,7 @@ def discard(connection: Connection, id: str, item: int | None = None) -> bool:
 
 
 def forget(connection: Connection, id: str) -> None:
-    connection.execute(delete(signs).where(signs.c.id == id))
+    prepared.run(connection, _FORGET, {"which": id})
 
 
 def stale(connection: Connection) -> list[Sign]:

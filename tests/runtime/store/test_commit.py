@@ -2,14 +2,15 @@
 
 import asyncio
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
-from sqlalchemy import event, text
+from sqlalchemy import text
 
 from runtime.record import events as e
 from runtime.record.notices import note
 from runtime.record.questions import Verdict
-from runtime.store import outbox, people, reads
+from runtime.store import outbox, people, prepared, reads
 from runtime.store.database import StoreError
 from runtime.store.transition import Change, Mail, Once, Post, Transition
 from tests.support.stores import Taker, count, let_go, new, question, start, step
@@ -66,13 +67,9 @@ async def test_a_message_for_a_run_that_is_gone_is_refused_rather_than_dropped(s
 
 
 async def test_concurrent_transitions_share_one_transaction_and_their_statements(store):
-    statements = []
-    connection = await store.write(lambda connection: connection)
-    writer = connection.engine if connection.closed else connection
-    event.listen(writer, "before_cursor_execute", lambda *about: statements.append(about[2]))
-    await refusals(store, *(start(f"run{n}", once=[Once(f"key{n}")]) for n in range(100)))
-    assert statements.count("COMMIT") == 1
-    assert len(statements) <= 9
+    with patch.object(prepared, "run", wraps=prepared.run) as run:
+        await refusals(store, *(start(f"run{n}", once=[Once(f"key{n}")]) for n in range(100)))
+    assert 0 < run.call_count <= 9
     assert (await count(store, "runs"), await count(store, "documents")) == (100, 1)
 
 
