@@ -24,7 +24,7 @@ log = structlog.get_logger()
 POLL = 1.0
 GRACE = 25.0
 """Real seconds for which a shutdown waits for calls in flight. Supervisors commonly allow 30."""
-_REMEMBERED = 256
+_REMEMBERED = 128
 
 
 class Worker:

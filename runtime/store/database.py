@@ -14,6 +14,7 @@ from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from runtime.store import postgres
+from runtime.store.schema import metadata
 
 REVISION = "0001"
 MIGRATING, SHARING = 0x48414E44_0001, 0x48414E44_0002
@@ -156,12 +157,19 @@ def revision(connection: Connection) -> str | None:
 def migrate(connection: Connection) -> None:
     with transaction(connection):
         one_at_a_time(connection, MIGRATING)
-        if revision(connection) == REVISION:
-            return
-        # Alembic is slow to import, and most starts have nothing to migrate.
-        from alembic import command
-        from alembic.config import Config
+        if (found := revision(connection)) is None:
+            metadata.create_all(connection, checkfirst=False)
+            connection.execute(text("CREATE TABLE IF NOT EXISTS alembic_version (version_num VARCHAR(32) PRIMARY KEY)"))
+            connection.execute(text("INSERT INTO alembic_version VALUES (:revision)"), {"revision": REVISION})
+        elif found != REVISION:
+            upgrade(connection)
 
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-        command.upgrade(config, REVISION)
+
+def upgrade(connection: Connection) -> None:
+    # Alembic is slow to import and large, and most starts have nothing to migrate.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    command.upgrade(config, REVISION)

@@ -24,11 +24,12 @@ def definitions(connection):
 
 async def test_the_migrations_give_the_schema(store):
     def compare(connection):
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-        migrated = definitions(connection)
+        created = definitions(connection)
         metadata.drop_all(connection)
-        metadata.create_all(connection)
-        assert migrated == definitions(connection)
+        connection.execute(text("DELETE FROM alembic_version"))
+        database.upgrade(connection)
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        assert (definitions(connection), database.revision(connection)) == (created, database.REVISION)
 
     await store.read(compare)
 
