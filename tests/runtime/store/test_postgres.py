@@ -67,8 +67,8 @@ async def test_a_lock_has_one_holder_among_processes(stores):
 async def test_each_run_is_claimed_by_one_process(stores):
     await asyncio.gather(*(stores[0].commit(start(f"run{n}")) for n in range(60)))
     takers = [Taker(store, f"taker{number}", room=20) for number, store in enumerate(stores)]
-    while any(await asyncio.gather(*(taker.look() for taker in takers))):
-        pass
+    while any(taker.room for taker in takers):
+        await asyncio.gather(*(taker.look() for taker in takers))
     assert sorted(claim.run for taker in takers for claim in taker.claims) == sorted(f"run{n}" for n in range(60))
 
 
