@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from errno import EADDRINUSE
 from typing import Self
 
 from bot import reload
@@ -95,7 +96,8 @@ class Bot:
         try:
             await web.start()
         except OSError as error:
-            raise CannotRun(f"Cannot listen on {settings.http.listen} (http.listen): {error.strerror}") from None
+            cause = "another program has that port" if error.errno == EADDRINUSE else error.strerror
+            raise CannotRun(f"Cannot listen on {settings.http.listen} (http.listen): {cause}") from None
         parts.push_async_callback(web.close)
         self.url = web.url
         await slack.start()

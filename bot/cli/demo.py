@@ -26,10 +26,9 @@ from runtime.config.loader import ConfigError, environment, load
 from runtime.config.settings import ModelProfile
 from runtime.store import reads
 
-_SCRIPTED = "No ANTHROPIC_API_KEY is set, so a scripted model answers. It can play the suggested messages."
-_FILLING = (
-    "No ANTHROPIC_API_KEY is set, so a scripted model answers. "
-    "It fills a script's input and output from `NAME=VALUE` in the thread, or else with placeholders."
+_SCRIPTED = (
+    "No ANTHROPIC_API_KEY is set, so a scripted model answers. It can play any suggested message, "
+    "and gives your own scripts any NAME=VALUE that you write."
 )
 _NOT_NEEDED = ("database", "slack", "http")
 
@@ -78,7 +77,7 @@ async def _serve(draft: Config, port: int, scratch: Path) -> None:
         slack.suggestions = [each for each in scripted.SUGGESTIONS if config.agents.keys() >= {"helper", "invoice"}]
         if any(config.lacks_key(profile) for profile in config.settings.models.values()):
             _use_script(config, await parts.enter_async_context(ModelServer(scripted.respond, record=False)))
-            slack.banner = _SCRIPTED if slack.suggestions else _FILLING
+            slack.banner = _SCRIPTED
         logs.configure(config.secrets, logging.WARNING)
         bot = await parts.enter_async_context(Bot(config, clock))
         http = config.settings.http.model_copy(update={"public_url": bot.url})

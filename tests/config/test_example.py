@@ -1,3 +1,4 @@
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -77,3 +78,9 @@ async def test_an_invoice_is_paid_once_and_for_no_more_than_it_bills(tools):
 
     for fault, cause in zip(refusals, ("no invoice INV-9", "only $1,300.00", "than 0", "already paid"), strict=True):
         assert (fault.kind, fault.in_doubt) == ("rejected", False) and cause in fault.message
+
+
+def test_the_wheel_ships_every_part_of_it():
+    wheel = tomllib.loads((EXAMPLE.parent / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
+    parts = {path.relative_to(EXAMPLE).parts[0] for kind in ("yaml", "py") for path in EXAMPLE.rglob(f"*.{kind}")}
+    assert wheel["force-include"] == {f"config/{part}": f"bot/example/{part}" for part in {*parts, ".env.example"}}

@@ -6,6 +6,8 @@ import re
 import sys
 from contextlib import asynccontextmanager
 
+from aiohttp import ClientSession
+
 from tests.support.browser import browse
 
 
@@ -56,3 +58,21 @@ async def test_skipping_ahead_shows_a_timeout_and_the_monday_digest(tmp_path):
             await tab.skip("1 day")
         await tab.see("was not paid")
         await tab.see("INV-1003")
+
+
+async def test_a_config_of_ones_own_starts_without_its_variables_and_has_its_channels(tmp_path):
+    files = {
+        "settings.yaml": "{database: $DATABASE_URL, slack: {bot_token: $BOT, signing_secret: $SIGNING}}",
+        "agents/page.yaml": "{channels: '#incidents', script: {tell: {say: Paged.}}}",
+        "triggers/alert.yaml": "{agent: page, webhook: {secret: $ALERT_SECRET}}",
+    }
+    for name, text in files.items():
+        (tmp_path / "config" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "config" / name).write_text(text)
+    async with demo(tmp_path) as url, ClientSession() as session, session.ws_connect(f"{url}/page/live") as page:
+        channels = {channel["name"]: id for id, channel in (await page.receive_json())["channels"].items()}
+        place = {"user": "U0ONCALL", "channel": channels["incidents"]}
+        sent = await (await session.post(f"{url}/page/say", json=place | {"text": "@handrail help me"})).json()
+        await page.send_json(place | {"thread": sent["result"]})
+        while "Paged." not in await page.receive_str(timeout=20):
+            pass
