@@ -51,9 +51,11 @@ async def perform(deployment: Deployment, journal: Journal, act: Act) -> list[e.
 async def _effect(deployment: Deployment, run: Run, call: Call) -> Effect:
     if call.target == HTTP:
         assert run.visit and run.visit.step.http
-        return run.visit.step.http.strength
-    effect = (await deployment.tools.describe(call.target)).effect
-    if call.offer and effect != "read" and not call.approval and not call.offer["trusted"]:
+        effect = run.visit.step.http.strength
+    else:
+        effect = (await deployment.tools.describe(call.target)).effect
+    unasked = call.offer and not call.approval and not call.offer["trusted"]
+    if effect != "read" and (unasked or (run.started.lineage and run.started.lineage.only_reads)):
         raise Fault("rejected", f"{call.target} is no longer a read, and was not approved.")
     return effect
 

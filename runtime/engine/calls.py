@@ -134,9 +134,12 @@ def _approval(scene: Scene, call: Call) -> Move | None:
     return e.Returned(call.id, outcome)
 
 
-def withdrawn(scene: Scene, waiting: Sequence[Call]) -> Moves:
+def withdrawn(scene: Scene, talk: Talk, waiting: Sequence[Call]) -> Moves:
     """A message from the requester withdraws a call even if it came before the card was up."""
     run = scene.run
+    # No item of a list takes a message up, so an old one would withdraw every call to the end of the list.
+    if talk.kind == "step" and talk.starter_messages == run.starter_messages:
+        return
     if any(heard.turn and heard.by is not None and heard.by == run.requester for heard in run.unread):
         for call in waiting:
             if call.approval is None and call.offer and call.offer["approval"] is not None:

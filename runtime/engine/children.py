@@ -94,6 +94,11 @@ def new_run(scene: Scene, event: e.Spawned) -> NewRun:
     return NewRun(event.child, replace(started, lineage=_lineage(scene, call)), Priority.AT_ONCE)
 
 
+def _is_taken_for_a_read(call: Call) -> bool:
+    unasked = call.offer is not None and not call.approval and not call.offer["trusted"]
+    return is_aside(call.talk) or (unasked and call.target.startswith("function."))
+
+
 def _ceiling(scene: Scene, call: Call) -> e.Ceiling:
     """An author's call may outlast several turns, so only the firing bounds it."""
     run = scene.run
@@ -121,6 +126,7 @@ def _lineage(scene: Scene, call: Call) -> e.Lineage:
         prompt=run.prompt,
         cleanup=run.cleaning,
         owes=run.owes,
+        only_reads=_is_taken_for_a_read(call) or bool(inherited and inherited.only_reads),
         recheck=_recheck(run, call),
     )
     clocks = [(execution.delegation.timeout, "delegation.timeout")] if call.target.startswith("agent.") else []

@@ -111,7 +111,7 @@ def _round(scene: Scene, talk: Talk) -> Moves:
             # No reply could use their results.
             yield _failed(talk, spent.failure)
             return
-    if overtaken := list(calls.withdrawn(scene, waiting)):
+    if overtaken := list(calls.withdrawn(scene, talk, waiting)):
         yield from (*overtaken, *([e.Took()] if talk.kind != "step" else ()))
         return
     # Reads go side by side, and anything else one at a time.

@@ -54,6 +54,8 @@ class Lineage:
     """A `finally` phase called it."""
     owes: bool = False
     """A `finally` phase will undo what it does."""
+    only_reads: bool = False
+    """A model called it unasked as a read, which a new config must not turn into a write."""
     recheck: str | None = None
     """Set when its caller can go back to a `resume_from` and call it anew: the key that each such call shares."""
 

@@ -115,6 +115,7 @@ def _(event: e.TurnBegan, run: Run, at: float) -> None:
     for talk in run.talks.values():
         if talk is not run.aside:
             talk.stop = talk.outcome = None
+            talk.starter_messages = run.starter_messages
             talk.signatures, talk.duds = talk.signatures if event.resumes else [], 0
 
 

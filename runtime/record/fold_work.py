@@ -40,6 +40,7 @@ def _item_begun(run: Run, item: int, job: Call | Talk) -> None:
 @apply.register
 def _(event: e.Began, run: Run, at: float) -> None:
     run.talks[event.talk] = talk = Talk(event.talk, event.kind, run.clock, event.prompt, event.item)
+    talk.starter_messages = run.starter_messages
     if event.item is not None:
         _item_begun(run, event.item, talk)
     if event.kind == "aside":

@@ -86,6 +86,8 @@ class Talk:
     messages: list[Json] = field(default_factory=list)
     heard: int = 0
     """How many of the thread's lines it has been told."""
+    starter_messages: int = 0
+    """The run's count when it began, or when the turn did."""
     reply: Replied | None = None
     """Until it has been dealt with."""
     calls: list[Call] = field(default_factory=list)

@@ -90,6 +90,19 @@ async def test_the_starters_reply_continues_a_child_and_a_bystanders_does_not(te
     await team.slack.until(lambda: f"Continued by <@{CLERK}>" in notice.plain)
 
 
+async def test_the_message_that_continued_a_list_withdraws_none_of_its_later_calls(team):
+    team.erp.add("pay", lambda arguments: {}, "write")
+    team.settings(execution={"max_steps": 1})
+    each = {"for_each": [1], "prompt": "Pay it.", "tools": ["erp.pay"]}
+    player(team, "helper", script={"first": {"set": {}, "next": "each"}, "each": each})
+    team.model.play(call("erp__pay"), "It waits for approval.")
+    await team.start()
+    thread = await team.ask("Go")
+    await card(team, "Continue", thread)
+    await team.reply(thread, "Carry on, please")
+    await team.rests(thread, "approval")
+
+
 # Stops and the messages around them
 
 
@@ -195,7 +208,7 @@ async def test_a_new_day_renews_the_budget_and_no_other_limit(team):
     assert not (await team.state(run)).attended
 
 
-# A stale check
+# Functions that write
 
 
 def checked_payment(team, paid, *steps):
@@ -238,6 +251,23 @@ async def test_a_function_that_has_made_another_write_is_not_begun_again(team):
     assert (
         await run_it_again(team, checked_payment(team, False, "reserve"), "function.outer") == "check reserve pay pay"
     )
+
+
+async def test_a_function_that_was_offered_as_a_read_makes_no_write_after_a_reload(team):
+    team.erp.add("pay", lambda arguments: {}, "write")
+    team.function("inner", "steps: {go: {call: erp.look}}")
+    team.function("outer", "steps: {go: {call: function.inner}}")
+    player(team, "helper", "function.outer")
+    team.model.play(Answer(calls=call("function__outer").calls, hold=(hold := asyncio.Event())), "Done.")
+    await team.start()
+    thread = await team.ask("Go")
+    await team.model.asked()
+    team.function("inner", "steps: {go: {call: erp.pay}}")
+    await team.bot.reload(lambda: load(team.folder, env=team.env))
+    hold.set()
+    await team.rests(thread, "completed")
+    assert made(team) == []
+    assert "no longer a read" in team.model.requests[-1].results[0].text
 
 
 # Deadlines

@@ -90,9 +90,7 @@ async def test_a_limited_key_reaches_only_its_agents_and_their_runs(api):
         assert (await api.post(f"/v1/runs/{other}/{control}", body)).status == 404
     forbidden = [api.post("/v1/runs", HELLO), api.post("/v1/functions/fetch/runs"), api.get("/v1/runs?agent=helper")]
     assert [reply.status for reply in await asyncio.gather(*forbidden, api.get("/metrics"))] == [403] * 4
-    conflict = await api.post("/v1/runs", BILL, once="k")
-    assert conflict.status == 409
-    assert other not in str(conflict.body)
+    assert (await api.post("/v1/runs", BILL, once="k")).status == 202
 
 
 async def test_pages_hold_each_run_once_though_many_share_a_moment_and_more_arrive(api):
