@@ -8,7 +8,7 @@ from typing import Self
 
 from bot import reload
 from bot.logs_runs import RunLog
-from bot.slack.courier import Courier
+from bot.slack.courier.courier import Courier
 from bot.slack.link import NoDirectory, Refused, SlackLink
 from bot.web.server import WebServer
 from runtime.clock import Clock

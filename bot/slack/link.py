@@ -6,7 +6,7 @@ import structlog
 from aiohttp import ClientError, ClientSession, ClientTimeout, TCPConnector, web
 from slack_sdk.errors import SlackApiError
 
-from bot.slack.courier import Courier
+from bot.slack.courier.courier import Courier
 from bot.slack.listeners import Listeners
 from bot.slack.reader import SlackReader
 from bot.slack.workspace import identify

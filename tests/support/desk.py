@@ -7,7 +7,7 @@ from itertools import count
 import aiohttp
 
 from bot.playground.slack import Playground
-from bot.slack.courier import Courier
+from bot.slack.courier.courier import Courier
 from bot.slack.listeners import Listeners
 from bot.slack.workspace import Workspace, identify
 from runtime.clock import Clock

@@ -9,7 +9,7 @@ import aiohttp
 from sqlalchemy import func, select
 
 from bot.playground.slack import Playground
-from bot.slack.courier import Courier
+from bot.slack.courier.courier import Courier
 from bot.slack.workspace import identify
 from runtime.clock import Clock
 from runtime.config.agents import Agent

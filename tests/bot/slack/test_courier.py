@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from bot.slack import courier as courier_module
+from bot.slack.courier import courier as courier_module
 from runtime.record.events import Undelivered
 from runtime.record.notices import Answer, Over, Say, note
 from runtime.record.values import Failure, Place

@@ -1,7 +1,7 @@
 import pytest
 from structlog.testing import capture_logs
 
-from bot.slack.courier_alerts import QUIET
+from bot.slack.courier.alerts import QUIET
 from runtime.record.notices import OPS, Alert
 from tests.support.post_office import post_office
 

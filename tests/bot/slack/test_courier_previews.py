@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bot.playground import reading
 from bot.slack import markdown
-from bot.slack.courier_draft import Draft, Shown
+from bot.slack.courier.draft import Draft, Shown
 from runtime.ports import Usage
 from runtime.record import events as e
 from runtime.record.fold import Entry, fold

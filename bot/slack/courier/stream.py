@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
-from bot.slack import courier_signs
-from bot.slack.courier_api import Api, Later, Refused
-from bot.slack.courier_draft import Draft, Shown
-from bot.slack.courier_posting import Content, Delivery, Posted, rewrite
+from bot.slack.courier import status
+from bot.slack.courier.api import Api, Later, Refused
+from bot.slack.courier.draft import Draft, Shown
+from bot.slack.courier.posting import Content, Delivery, Posted, rewrite
 from runtime.ports import Json
 from runtime.record.values import Place
 from runtime.store import signs
@@ -126,7 +126,7 @@ class Stream:
         if sign:
             self._started.pop(sign.id, None)
             with suppress(Later, StoreError):
-                await courier_signs.clear(api, self._store, sign)
+                await status.clear(api, self._store, sign)
 
     def rest(self, text: str) -> list[Json] | None:
         """The chunks that complete it as this answer. None if it holds other text too."""
@@ -159,7 +159,7 @@ async def finish(api: Api, store: Store, delivery: Delivery, content: Content, s
         if isinstance(error, Later) and error.until is None:
             raise
     with suppress(Later):
-        await courier_signs.clear(api, store, sign, item.id)
+        await status.clear(api, store, sign, item.id)
 
 
 async def _complete(api: Api, sign: Sign, content: Content, metadata: Json, known: Stream | None) -> None:

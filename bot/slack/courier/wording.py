@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.slack import cards_text, markdown, richtext
-from bot.slack.courier_api import Refused
-from bot.slack.courier_posting import Content
+from bot.slack.courier.api import Refused
+from bot.slack.courier.posting import Content
 from runtime.ports import Json
 from runtime.record.notices import Alert, Over
 from runtime.record.questions import Question

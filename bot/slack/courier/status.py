@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from bot.slack.courier_api import Api, Refused
-from bot.slack.courier_posting import SKEW
+from bot.slack.courier.api import Api, Refused
+from bot.slack.courier.posting import SKEW
 from runtime.store import signs
 from runtime.store.signs import Sign
 from runtime.store.store import Store
@@ -11,7 +11,7 @@ from runtime.store.store import Store
 REACTION = "eyes"
 
 
-async def show_status(api: Api, sign: Sign, working: bool) -> None:
+async def show(api: Api, sign: Sign, working: bool) -> None:
     if sign.kind == "session":
         status = "processing" if working else "active"
         await api.call("agents.sessions.setStatus", channel_id=sign.channel, thread_ts=sign.thread, status=status)
@@ -26,7 +26,7 @@ async def clear(api: Api, store: Store, sign: Sign, item: int | None = None) -> 
         return
     with suppress(Refused):
         if sign.kind in ("reaction", "session"):
-            await show_status(api, sign, working=False)
+            await show(api, sign, working=False)
         elif ts := sign.ts or await _unnamed(api, sign):
             await _delete(api, sign.channel, ts)
     await store.write(signs.forget, sign.id)

@@ -8,8 +8,8 @@ from uuid import uuid4
 import structlog
 from sqlalchemy import Connection
 
-from bot.slack.courier_api import Later
-from bot.slack.courier_posting import Delivery
+from bot.slack.courier.api import Later
+from bot.slack.courier.posting import Delivery
 from runtime.engine.deployment import Deployment
 from runtime.record.notices import CALLBACK, Card
 from runtime.store import database, outbox

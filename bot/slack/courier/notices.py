@@ -5,11 +5,11 @@ from contextlib import suppress
 import structlog
 
 from bot.slack import cards_text
-from bot.slack import courier_wording as wording
-from bot.slack.courier_api import Api, Refused
-from bot.slack.courier_cards import Cards
-from bot.slack.courier_posting import Content, Delivery
-from bot.slack.courier_previews import Previews
+from bot.slack.courier import wording
+from bot.slack.courier.api import Api, Refused
+from bot.slack.courier.cards import Cards
+from bot.slack.courier.posting import Content, Delivery
+from bot.slack.courier.previews import Previews
 from runtime.engine.deployment import Deployment
 from runtime.ports import Unconfirmed
 from runtime.record.events import Undelivered

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bot.slack import cards
-from bot.slack import courier_wording as wording
-from bot.slack.courier_api import Api, Refused
-from bot.slack.courier_posting import Content, Delivery, rewrite
+from bot.slack.courier import wording
+from bot.slack.courier.api import Api, Refused
+from bot.slack.courier.posting import Content, Delivery, rewrite
 from runtime.desk.access import answerers, members
 from runtime.engine.deployment import Deployment
 from runtime.ports import Unconfirmed

@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 import aiohttp
 
-from bot.slack.courier_api import Later, retry_after
+from bot.slack.courier.api import Later, retry_after
 from runtime.config.config import Config
 from runtime.engine.deployment import Deployment
 from runtime.record.events import Undelivered

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import structlog
 
 from bot.slack import mentions
-from bot.slack.courier_api import Api, Later, Refused
+from bot.slack.courier.api import Api, Later, Refused
 from runtime.ports import Json
 from runtime.record.values import Place
 from runtime.store.outbox import Done, Item

@@ -8,11 +8,11 @@ from typing import Any
 
 import structlog
 
-from bot.slack import courier_signs, courier_stream
-from bot.slack.courier_api import Api, Later, Refused
-from bot.slack.courier_draft import Draft
-from bot.slack.courier_posting import Content, Delivery
-from bot.slack.courier_stream import QUICK, Stream
+from bot.slack.courier import status
+from bot.slack.courier.api import Api, Later, Refused
+from bot.slack.courier.draft import Draft
+from bot.slack.courier.posting import Content, Delivery
+from bot.slack.courier.stream import QUICK, Stream, finish
 from runtime.engine.deployment import Deployment, Watcher
 from runtime.ports import Unconfirmed
 from runtime.record.events import Asked, Concluded, Faulted, Said
@@ -154,7 +154,7 @@ class Previews(Watcher):
         sign = Sign(f"{kind}:{id}:{ts}", id, kind, place.channel, place.thread, ts, self._clock.now())
         await self._store.write(signs.put_up, sign)
         try:
-            await courier_signs.show_status(stay.api, sign, working=True)
+            await status.show(stay.api, sign, working=True)
         except Later:
             pass
         except Refused as refusal:
@@ -165,7 +165,7 @@ class Previews(Watcher):
                 await self._store.write(signs.forget, sign.id)
                 return
         await over.wait()
-        await courier_signs.clear(stay.api, self._store, sign)
+        await status.clear(stay.api, self._store, sign)
 
     async def _stream(self, stay: _Stay, stream: Stream, begins: float) -> None:
         run = stay.run
@@ -181,7 +181,7 @@ class Previews(Watcher):
                 await stream.keep_up(stay.api, place, {"recipient_user_id": reader, "recipient_team_id": team})
 
     async def finish(self, api: Api, delivery: Delivery, content: Content) -> None:
-        await courier_stream.finish(api, self._store, delivery, content, self._streams)
+        await finish(api, self._store, delivery, content, self._streams)
         # Stopping a stream ends Slack's own status, and with it the Stop button, though a script may go on.
         if self._status_kind == "session" and (stay := self._stays.get(delivery.item.run or "")):
             self._show_status(stay)
@@ -197,7 +197,7 @@ class Previews(Watcher):
         for sign in await self._store.glance(signs.stale):
             if sign.kind in ("stream", "litter") or sign.run not in self._statuses:
                 with suppress(Later):
-                    await courier_signs.clear(api, self._store, sign)
+                    await status.clear(api, self._store, sign)
 
     def close(self) -> list[asyncio.Task[None]]:
         """Gives what is still clearing up."""

@@ -5,13 +5,13 @@ from contextlib import ExitStack, suppress
 
 import structlog
 
-from bot.callbacks import Callbacks
-from bot.slack import courier_notices as notices
-from bot.slack.courier_alerts import Alerts
-from bot.slack.courier_api import Api, Later, Refused
-from bot.slack.courier_lane import Lane, Leases
-from bot.slack.courier_posting import Delivery
-from bot.slack.courier_previews import Previews
+from bot.slack.courier import notices
+from bot.slack.courier.alerts import Alerts
+from bot.slack.courier.api import Api, Later, Refused
+from bot.slack.courier.callbacks import Callbacks
+from bot.slack.courier.lane import Lane, Leases
+from bot.slack.courier.posting import Delivery
+from bot.slack.courier.previews import Previews
 from bot.slack.workspace import Workspace
 from runtime.engine.deployment import Deployment
 from runtime.ports import Unconfirmed

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import structlog
 
-from bot.slack.courier_api import Api, Later, Refused
-from bot.slack.courier_posting import Delivery, rewrite
-from bot.slack.courier_wording import Burst, remedy
+from bot.slack.courier.api import Api, Later, Refused
+from bot.slack.courier.posting import Delivery, rewrite
+from bot.slack.courier.wording import Burst, remedy
 from runtime.desk.access import members
 from runtime.engine.deployment import Deployment
 from runtime.record.notices import Alert
