@@ -31,6 +31,10 @@ class Fault(Exception):
         return self.message
 
 
+class NoSuchTool(Fault):
+    """The server listed its tools, and this is not among them."""
+
+
 @dataclass(frozen=True, slots=True)
 class Bounds:
     """What one piece of work adds to the profile's and the deployment's own bounds."""
@@ -136,7 +140,7 @@ class Sending:
 
 class Tools(Protocol):
     async def describe(self, name: str) -> Tool:
-        """`name` is `SERVER.TOOL`. Raises Fault."""
+        """`name` is `SERVER.TOOL`. Raises NoSuchTool, or another Fault."""
 
     async def call(self, name: str, arguments: Json, sending: Sending) -> Result:
         """Raises Fault. An error result is `rejected`."""

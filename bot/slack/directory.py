@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, Generic, TypeVar
 
-import aiohttp
-from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.slack.faults import FAULTS, reply_in
 from runtime.clock import Clock
 from runtime.ports import Json, Person, Unconfirmed
 
@@ -27,6 +27,10 @@ _NOT_FOUND = {"user_not_found", "users_not_found", "no_such_subteam", "subteam_n
 _CONVERSATION_ID = re.compile(r"[CDGUW][A-Z0-9]+")
 _GROUP_ID = re.compile(r"S[A-Z0-9]+")
 _SLACKBOT = "USLACKBOT"
+
+
+def is_dm(channel: str) -> bool:
+    return channel.startswith("D")
 
 
 class _MissingScope(Unconfirmed):
@@ -108,7 +112,7 @@ class SlackDirectory:
 
     async def channel_name(self, id: str) -> str | None:
         """Without the `#`. A DM has none."""
-        return None if id.startswith("D") else await self._channel_names.get(id)
+        return None if is_dm(id) else await self._channel_names.get(id)
 
     async def dm(self, user: str) -> str:
         return await self._dms.get(user)
@@ -181,18 +185,15 @@ class SlackDirectory:
         try:
             reply = (await self._client.api_call(method, params=params)).data
         except SlackApiError as error:
-            # For a reply that is not JSON, the SDK passes on aiohttp's response instead of its own.
-            data = getattr(error.response, "data", None)
-            refusal = data if isinstance(data, dict) else {}
+            status, refusal = reply_in(error)
             code = refusal.get("error")
             if code in _NOT_FOUND:
                 return None
             if code == "missing_scope":
                 needed = refusal.get("needed", "that it needs")
                 raise _MissingScope(f"the Slack app lacks the scope {needed}, for {method}") from None
-            status = getattr(error.response, "status_code", None) or error.response.status
             raise Unconfirmed(f"Slack answered {method} with {code or f'HTTP {status}'}") from None
-        except (aiohttp.ClientError, SlackClientError, OSError) as error:
+        except FAULTS as error:
             raise Unconfirmed(f"Slack could not be reached for {method} ({type(error).__name__})") from None
         if not isinstance(reply, dict):
             raise Unconfirmed(f"Slack's reply to {method} could not be read")

@@ -3,11 +3,10 @@
 import asyncio
 from contextlib import suppress
 
-import aiohttp
-from slack_sdk.errors import SlackClientError
-
 from bot.slack import cards, home_pause, richtext
 from bot.slack import cards_text as words
+from bot.slack.directory import is_dm
+from bot.slack.faults import FAULTS
 from bot.slack.workspace import Workspace
 from runtime.desk import answers
 from runtime.desk.access import standing
@@ -73,7 +72,7 @@ async def _questions(deployment: Deployment, workspace: Workspace, questions: li
             return [*blocks, words.small("More are waiting. They appear here as you answer these."), _DIVIDER]
         _, posted = await deployment.store.glance(outbox.question_and_cards, question.id)
         # Another person's direct message is no use to them.
-        row = next((row for row in posted if not row.pointer and not row.channel.startswith("D")), None)
+        row = next((row for row in posted if not row.pointer and not is_dm(row.channel)), None)
         link = await _link(workspace, row.channel, row.ts) if row else ""
         blocks += [*card, *([words.small(link)] if link else []), _DIVIDER]
     return blocks
@@ -90,7 +89,7 @@ async def _run(workspace: Workspace, run: RunRow) -> Json:
 
 
 async def _link(workspace: Workspace, channel: str, ts: str) -> str:
-    with suppress(SlackClientError, aiohttp.ClientError, OSError):
+    with suppress(*FAULTS):
         found = await workspace.client.chat_getPermalink(channel=channel, message_ts=ts)
         return f"<{words.escaped(found['permalink'])}|Open the thread>"
     return ""

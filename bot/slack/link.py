@@ -7,6 +7,7 @@ from aiohttp import ClientError, ClientSession, ClientTimeout, TCPConnector, web
 from slack_sdk.errors import SlackApiError
 
 from bot.slack.courier.courier import Courier
+from bot.slack.faults import LIMITED, TROUBLE, reply_in
 from bot.slack.listeners import Listeners
 from bot.slack.reader import SlackReader
 from bot.slack.workspace import identify
@@ -17,7 +18,6 @@ log = structlog.get_logger()
 
 _REQUEST_TIMEOUT = 30.0
 _RETRY_EVERY = 5.0
-_PASSING = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout")
 
 
 class Refused(Exception):
@@ -94,6 +94,8 @@ class SlackLink:
 
 
 def _refusal(error: Exception) -> str | None:
-    answered = isinstance(error, SlackApiError) and getattr(error.response, "status_code", None) == 200
-    code = error.response.get("error") if isinstance(error, SlackApiError) and answered else None
-    return None if code in _PASSING else code
+    if not isinstance(error, SlackApiError):
+        return None
+    status, reply = reply_in(error)
+    code = reply.get("error")
+    return code if status == 200 and code not in LIMITED | TROUBLE else None

@@ -4,12 +4,11 @@ import asyncio
 from collections.abc import Coroutine
 from dataclasses import replace
 
-import aiohttp
 import structlog
-from slack_sdk.errors import SlackClientError
 
 from bot.slack import cards, cards_text, happened, home, home_pause, modals, richtext
 from bot.slack.cards import Button
+from bot.slack.faults import FAULTS
 from bot.slack.listeners_order import Turns
 from bot.slack.workspace import Workspace
 from runtime.desk import answers, pausing
@@ -27,7 +26,6 @@ from runtime.store.transition import Post, Transition
 
 log = structlog.get_logger()
 
-_SLACK_FAULTS = (SlackClientError, aiohttp.ClientError, OSError)
 _FROM_HOME = f"{cards.ANSWER}:home"
 
 
@@ -65,7 +63,7 @@ class Interactions:
             view = modals.modal(happened.TITLE, [richtext.paragraph(self._cause(cause))])
         try:
             await self._workspace.client.views_update(view_id=window, view=view)
-        except _SLACK_FAULTS as error:
+        except FAULTS as error:
             log.warning("a run was not shown", run=run, cause=self._cause(error))
 
     async def _switch(self, user: str, *, paused: bool) -> None:
@@ -108,7 +106,7 @@ class Interactions:
         try:
             opened = await self._workspace.client.views_open(trigger_id=body["trigger_id"], view=view)
             return str(opened["view"]["id"])
-        except _SLACK_FAULTS as error:
+        except FAULTS as error:
             log.warning("modal not opened", cause=self._cause(error))
             raise Refused("Slack did not open the window, so nothing was done. Press the button again.") from None
 
@@ -160,7 +158,7 @@ class Interactions:
             async with self._homes.turn(user):
                 view = await home.view(self._deployment, self._workspace, user, news)
                 await self._workspace.client.views_publish(user_id=user, view=view)
-        except (*_SLACK_FAULTS, StoreError) as error:
+        except (*FAULTS, StoreError) as error:
             log.warning("App Home not shown", cause=self._cause(error))
 
     def _cause(self, error: Exception) -> str:

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
-import aiohttp
-from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.errors import SlackApiError
 
 from bot.slack import cards
 from bot.slack.directory import DEADLINE
+from bot.slack.faults import FAULTS, reply_in
 from bot.slack.files import MOST_FILES, attachments
 from bot.slack.incoming import readable
 from bot.slack.workspace import Workspace
@@ -55,7 +55,7 @@ def _laid_out(holder: Json) -> Iterator[str]:
 
 async def revision_seen(workspace: Workspace, place: Place, at: float, card: str) -> int | None:
     """The revision on a card's buttons, if it has not been redrawn since that time. Only Slack's clock is used."""
-    with suppress(SlackClientError, aiohttp.ClientError, OSError):
+    with suppress(*FAULTS):
         async with asyncio.timeout(DEADLINE):
             page = await workspace.client.conversations_replies(
                 channel=place.channel, ts=place.thread or card, oldest=card, latest=card, inclusive=True
@@ -87,7 +87,7 @@ class SlackReader:
     async def _described(self, file: Json) -> Json:
         """In a channel shared with another organisation, an event gives only a file's id."""
         if file.get("file_access") == "check_file_info":
-            with suppress(SlackClientError, aiohttp.ClientError, OSError):
+            with suppress(*FAULTS):
                 return dict((await self._workspace.client.files_info(file=file["id"]))["file"])
         return file
 
@@ -95,9 +95,9 @@ class SlackReader:
         try:
             async with asyncio.timeout(THREAD_SECONDS):
                 messages, complete = await self._messages(channel, thread, before)
-        except (SlackClientError, aiohttp.ClientError, OSError) as error:
-            data = getattr(error.response, "data", None) if isinstance(error, SlackApiError) else None
-            cause = data.get("error") if isinstance(data, dict) else type(error).__name__
+        except FAULTS as error:
+            reply = reply_in(error)[1] if isinstance(error, SlackApiError) else {}
+            cause = reply.get("error", type(error).__name__)
             return f"That message is a reply, and the thread before it could not be read ({cause}).", []
         lines = await asyncio.gather(*map(self._line, messages))
         # The first message says what the thread is about, and the last ones where it has got to.

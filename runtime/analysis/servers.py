@@ -9,7 +9,7 @@ from runtime import fields
 from runtime.analysis.flow import Finding, Flow
 from runtime.config.config import Config
 from runtime.config.values import Where, leaves, suggest
-from runtime.ports import Fault, Json, Tool, Tools
+from runtime.ports import Fault, Json, NoSuchTool, Tool, Tools
 from runtime.templates import is_template
 
 
@@ -33,12 +33,12 @@ async def catalogue(config: Config, tools: Tools) -> Catalogue:
         for target in [f"{server}.", *sorted(named | {name for name in used if name.startswith(f"{server}.")})]:
             try:
                 found.tools[target] = await tools.describe(target)
-            except Fault as fault:
-                if "has no tool" not in fault.message:
-                    found.down[server] = fault.message
-                    return
+            except NoSuchTool as fault:
                 if target != f"{server}.":
                     found.missing[target] = fault.message
+            except Fault as fault:
+                found.down[server] = fault.message
+                return
 
     await asyncio.gather(*map(ask, config.settings.mcp))
     return found

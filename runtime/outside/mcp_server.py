@@ -14,7 +14,7 @@ from runtime.config.values import suggest
 from runtime.outside.attempt import Call, Gate, Limit, Route, attempt
 from runtime.outside.mcp_link import Link
 from runtime.outside.mcp_outcomes import result_of
-from runtime.ports import Bounds, Effect, Fault, Json, Result, Sending, Tool
+from runtime.ports import Bounds, Effect, Fault, Json, NoSuchTool, Result, Sending, Tool
 
 log = structlog.get_logger()
 
@@ -62,7 +62,7 @@ class McpServer:
                 self._outage = fault
                 raise
         if tool not in self._tools:
-            raise Fault("rejected", f"{self._route.peer} has no tool {tool}{suggest(tool, self._tools)}")
+            raise NoSuchTool("rejected", f"{self._route.peer} has no tool {tool}{suggest(tool, self._tools)}")
         return self._tools[tool]
 
     async def listed(self) -> dict[str, Tool]:

@@ -6,8 +6,9 @@ from copy import copy
 from typing import Any
 
 import aiohttp
-from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.errors import SlackApiError
 
+from bot.slack.faults import FAULTS, LIMITED, TROUBLE, reply_in
 from bot.slack.workspace import Workspace
 from runtime.clock import Clock
 from runtime.ports import Json
@@ -22,8 +23,6 @@ _PACES = {"chat.postMessage": 1.1, "chat.update": 1.3}
 """Seconds between calls: a little more than Slack asks for."""
 _RESTED = 5.0
 
-_TROUBLE = {"internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org"}
-_LIMITED = {"ratelimited", "rate_limited"}
 # Nothing can be told through a token that Slack refuses, so posts wait for a good one.
 _BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 _MALFORMED = {"invalid_blocks", "invalid_blocks_format", "msg_too_long", "msg_blocks_too_long", "msg_blocks_too_many"}
@@ -50,6 +49,10 @@ class Refused(Exception):
     @property
     def malformed(self) -> bool:
         return self.code in _MALFORMED
+
+
+class Unresolved(Refused):
+    """Slack is up, but will not look up a name. Its `code` is the directory's reason, in words."""
 
 
 def retry_after(headers: Mapping[str, str]) -> int | None:
@@ -96,7 +99,7 @@ class Api:
                 response = await self.workspace.client.api_call(method, **body)
         except SlackApiError as error:
             raise self._sort(error, rate, channel) from None
-        except (aiohttp.ClientError, SlackClientError, OSError) as error:
+        except FAULTS as error:
             unsure = not isinstance(error, aiohttp.ClientConnectorError)
             raise Later(f"Slack could not be reached ({type(error).__name__})", unsure=unsure) from None
         if not isinstance(reply := response.data, dict):
@@ -112,12 +115,10 @@ class Api:
         return not self._scopes or scope in self._scopes
 
     def _sort(self, error: SlackApiError, rate: _Rate, channel: str) -> Later | Refused:
-        # For a reply that is not JSON, the SDK passes on aiohttp's response instead of its own.
-        data = getattr(error.response, "data", None)
-        refusal = data if isinstance(data, dict) else {}
-        code, status = refusal.get("error"), getattr(error.response, "status_code", None) or error.response.status
-        cause, limited = f"Slack answered {rate[0]} with {code or f'HTTP {status}'}", status == 429 or code in _LIMITED
-        if code and not limited and status < 500 and code not in _TROUBLE | _BAD_TOKEN:
+        status, refusal = reply_in(error)
+        code = refusal.get("error")
+        cause, limited = f"Slack answered {rate[0]} with {code or f'HTTP {status}'}", status == 429 or code in LIMITED
+        if code and not limited and status < 500 and code not in TROUBLE | _BAD_TOKEN:
             return Refused(code, channel, refusal.get("needed", ""))
         seconds = retry_after(error.response.headers)
         if not (limited or seconds):

@@ -9,6 +9,7 @@ from bot.slack import cards
 from bot.slack.courier import wording
 from bot.slack.courier.api import Api, Refused
 from bot.slack.courier.posting import Content, Delivery, rewrite
+from bot.slack.directory import is_dm
 from runtime.desk.access import answerers, members
 from runtime.engine.deployment import Deployment
 from runtime.ports import Unconfirmed
@@ -67,7 +68,7 @@ class Cards:
             waited_for = [id for id in await answerers(self._deployment, wait.question) or () if id not in voted]
         for row in stored:
             if not row.pointer and row.channel not in self._delivery.refusals:
-                content = wording.reminder(wait.question, () if _is_dm(row.channel) else waited_for)
+                content = wording.reminder(wait.question, () if is_dm(row.channel) else waited_for)
                 try:
                     await self._delivery.post(self._api, row.channel, Place(row.channel, row.thread), content)
                 except Refused as refusal:
@@ -85,7 +86,7 @@ class Cards:
     async def _elsewhere(self, question: Question, card: Card, home: Place | None) -> list[Place]:
         """The places outside the run's thread."""
         slack = self._deployment.config.settings.slack
-        if card.pointer or (home and not _is_dm(home.channel)):
+        if card.pointer or (home and not is_dm(home.channel)):
             return []
         if not home and (channel := question.channel or slack.ops_channel or DM) != DM:
             return [Place(await self._api.channel_id(channel))]
@@ -152,10 +153,6 @@ class Cards:
 
 def _asked_at_home(question: Question) -> bool:
     return question.home is not None and question.channel in (None, question.home)
-
-
-def _is_dm(channel: str) -> bool:
-    return channel.startswith("D")
 
 
 def _digest(content: Content) -> str:

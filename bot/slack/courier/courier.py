@@ -7,7 +7,7 @@ import structlog
 
 from bot.slack.courier import notices
 from bot.slack.courier.alerts import Alerts
-from bot.slack.courier.api import Api, Later, Refused
+from bot.slack.courier.api import Api, Later, Refused, Unresolved
 from bot.slack.courier.callbacks import Callbacks
 from bot.slack.courier.lane import Lane, Leases
 from bot.slack.courier.posting import Delivery
@@ -148,7 +148,7 @@ class Courier:
             delivery.refusals[refusal.channel or lane] = refusal
         except Unconfirmed as doubt:
             await self._bear(lane, doubt)
-            delivery.refusals[lane] = Refused(str(doubt))
+            delivery.refusals[lane] = Unresolved(str(doubt))
         else:
             self._unconfirmed_since.pop(lane, None)
         return await notices.report(api, delivery, notice) if api and lane != OPS else Transition()

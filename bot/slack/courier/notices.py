@@ -10,6 +10,7 @@ from bot.slack.courier.api import Api, Refused
 from bot.slack.courier.cards import Cards
 from bot.slack.courier.posting import Content, Delivery
 from bot.slack.courier.previews import Previews
+from bot.slack.directory import is_dm
 from runtime.engine.deployment import Deployment
 from runtime.ports import Unconfirmed
 from runtime.record.events import Undelivered
@@ -88,7 +89,7 @@ async def report(api: Api, delivery: Delivery, notice: Notice | None) -> Transit
 
 
 async def _name(api: Api, channel: str) -> str:
-    if channel.startswith("D"):
+    if is_dm(channel):
         return "a direct message"
     with suppress(Unconfirmed):
         if channel.startswith(("C", "G")) and (name := await api.workspace.directory.channel_name(channel)):

@@ -13,6 +13,7 @@ from bot.slack.courier.api import Api, Later, Refused
 from bot.slack.courier.draft import Draft
 from bot.slack.courier.posting import Content, Delivery
 from bot.slack.courier.stream import QUICK, Stream, finish
+from bot.slack.directory import is_dm
 from runtime.engine.deployment import Deployment, Watcher
 from runtime.ports import Unconfirmed
 from runtime.record.events import Asked, Concluded, Faulted, Said
@@ -173,7 +174,7 @@ class Previews(Watcher):
             return
         reader = run.askers[-1] if run.askers else run.requester
         # In a channel, Slack streams only to a named person.
-        if place.channel.startswith("D"):
+        if is_dm(place.channel):
             await stream.keep_up(stay.api, place, {})
         elif reader:
             with suppress(Unconfirmed):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.slack import cards_text, markdown, richtext
-from bot.slack.courier.api import Refused
+from bot.slack.courier.api import Refused, Unresolved
 from bot.slack.courier.posting import Content
 from runtime.ports import Json
 from runtime.record.notices import Alert, Over
@@ -148,7 +148,7 @@ def remedy(refusal: Refused) -> str:
         return f"The Slack app lacks the scope `{refusal.needed}`. Add it, and install the app again."
     if refusal.malformed:
         return f"Slack refused the message's layout ({refusal.code}). Shorten it, or simplify its markup."
-    if " " in refusal.code:
+    if isinstance(refusal, Unresolved):
         return f"{_sentence(refusal.code[0].upper() + refusal.code[1:])} `handrail doctor` checks the setup."
     return _REMEDIES.get(refusal.code) or f"Slack refused it ({refusal.code}). `handrail doctor` checks the setup."
 
