@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.slack import cards_text as words
-from bot.slack import markdown, richtext
+from bot.slack import markdown, richtext, words
 from bot.slack.directory import SlackDirectory
 from runtime.desk.access import ANYONE, is_group
 from runtime.ports import Json, Unconfirmed

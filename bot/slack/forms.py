@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Any
 
 from bot.slack import richtext
+from bot.slack.words import plain, short
 from runtime.fields import Invalid, check
 from runtime.ports import Json
 
@@ -137,7 +138,7 @@ def errors(schema: Json, values: Json, problems: dict[str, str]) -> dict[str, st
             causes.setdefault(ids[name], []).insert(0, f"This {cause}" if cause.startswith("is ") else cause)
         elif ids:
             causes.setdefault(next(iter(ids.values())), []).append(str(Invalid({name: cause})))
-    return {id: _shortened("; ".join(each), _LONGEST_HINT) for id, each in causes.items()}
+    return {id: short("; ".join(each), _LONGEST_HINT) for id, each in causes.items()}
 
 
 def _fields(schema: Json, values: Json) -> list[_Field]:
@@ -185,25 +186,25 @@ def _is_bool(value: Any) -> bool:
 
 def _block(field: _Field, label: str) -> Json:
     if not field.editable:
-        name = richtext.text(_shortened(label, _LONGEST_LABEL), bold=True)
+        name = richtext.text(short(label, _LONGEST_LABEL), bold=True)
         return richtext.paragraph(name, " is too long to edit here, and stays as it is.")
     # Slack will not submit a blank required input, so a value that shows as blank could not be kept.
     blank = field.value is not _ABSENT and not field.initial.strip()
     block = {
         "type": "input",
         "block_id": field.block_id,
-        "label": _plain(label, _LONGEST_LABEL),
+        "label": plain(label, _LONGEST_LABEL),
         "optional": not field.required or field.nullable or blank,
         "element": {"action_id": _ACTION, **(_select(field) if field.choices else _text_input(field))},
     }
     if hint := str(field.schema.get("description") or "").strip():
-        block["hint"] = _plain(hint, _LONGEST_HINT)
+        block["hint"] = plain(hint, _LONGEST_HINT)
     return block
 
 
 def _select(field: _Field) -> Json:
     options = [
-        {"text": _plain(_choice_label(choice), _LONGEST_OPTION), "value": str(position)}
+        {"text": plain(_choice_label(choice), _LONGEST_OPTION), "value": str(position)}
         for position, choice in enumerate(field.choices)
     ]
     chosen = {"initial_option": options[int(field.initial)]} if field.initial else {}
@@ -224,16 +225,8 @@ def _text_input(field: _Field) -> Json:
     if initial:
         element["initial_value"] = initial
     if placeholder := _PLACEHOLDERS.get(field.kind):
-        element["placeholder"] = _plain(placeholder, _LONGEST_LABEL)
+        element["placeholder"] = plain(placeholder, _LONGEST_LABEL)
     return element
-
-
-def _plain(text: str, longest: int) -> Json:
-    return {"type": "plain_text", "text": _shortened(text, longest), "emoji": False}
-
-
-def _shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def _as_typed(text: str) -> str:

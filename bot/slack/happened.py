@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from bot import links
-from bot.slack import cards_text as words
-from bot.slack import modals, richtext
+from bot.slack import modals, richtext, words
 from runtime.desk import phrases
 from runtime.desk.access import standing
 from runtime.desk.account import Account, account_for

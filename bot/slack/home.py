@@ -1,15 +1,14 @@
-"""App Home: the questions that wait on a person, and their runs."""
+"""App Home: the pause, the questions that wait on a person, and their runs."""
 
 import asyncio
 from contextlib import suppress
 
-from bot.slack import cards, home_pause, richtext
-from bot.slack import cards_text as words
+from bot.slack import cards, richtext, words
 from bot.slack.directory import is_dm
 from bot.slack.faults import FAULTS
 from bot.slack.workspace import Workspace
 from runtime.desk import answers
-from runtime.desk.access import standing
+from runtime.desk.access import Standing, standing
 from runtime.desk.commands import state_of
 from runtime.engine.deployment import Deployment
 from runtime.ports import Json, Unconfirmed
@@ -20,6 +19,7 @@ from runtime.store.reads import RunRow
 
 MOST_QUESTIONS = 10
 MOST_RUNS = 10
+PAUSE, RESUME = "pause", "resume"
 
 _BLOCKS_FOR_QUESTIONS = 80
 _DIVIDER: Json = {"type": "divider"}
@@ -29,6 +29,12 @@ _ICONS = {
     "parked": "hourglass",
     "completed": "white_check_mark",
     "failed": "x",
+}
+_SURE = {
+    "title": words.plain("Pause all work?", 100),
+    "text": words.plain("No run does anything more until an admin resumes. Input is kept.", 300),
+    "confirm": words.plain("Pause", 30),
+    "deny": words.plain("Cancel", 30),
 }
 
 
@@ -51,12 +57,26 @@ async def _blocks(deployment: Deployment, workspace: Workspace, user: str) -> li
     runs = await deployment.store.read(people.runs_for, [user, *([email, email.lower()] if email else [])], MOST_RUNS)
     lines = await asyncio.gather(*(_run(workspace, run) for run in runs))
     return [
-        *await home_pause.blocks(deployment, person),
+        *await _pause(deployment, person),
         _header("Waiting on you"),
         *(await _questions(deployment, workspace, questions) or [words.small("Nothing is waiting on you."), _DIVIDER]),
         _header("Your runs"),
         *(lines or [words.small("You have no runs yet. Send me `help` to see what I can do.")]),
     ]
+
+
+async def _pause(deployment: Deployment, person: Standing) -> list[Json]:
+    """That work is paused, and for an admin the switch."""
+    shown: list[Json] = []
+    button = {"type": "button", "text": words.plain("Pause all work", 75), "action_id": PAUSE, "confirm": _SURE}
+    if pause := deployment.store.pauses.current:
+        by: list[Json | str] = [" by ", richtext.user(pause.by)] if pause.by else []
+        heading, kept = richtext.text("All work was paused", bold=True), ". Your messages and answers are kept."
+        shown.append(richtext.paragraph(heading, *by, " on ", richtext.date(pause.began), pause.because, kept))
+        button = {"type": "button", "text": words.plain("Resume all work", 75), "action_id": RESUME, "style": "primary"}
+    if await person.among(deployment.config.settings.slack.admins):
+        shown.append({"type": "actions", "elements": [button]})
+    return shown
 
 
 def _header(text: str) -> Json:

@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Coroutine
 from functools import partial
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import structlog
 from aiohttp import web
@@ -14,13 +15,11 @@ from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
-from slack_sdk.signature import SignatureVerifier
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.slack import reader
 from bot.slack.incoming import readable
-from bot.slack.listeners_answers import Interactions
-from bot.slack.listeners_order import Turns
+from bot.slack.interactions import Interactions
 from bot.slack.workspace import Workspace
 from runtime.desk.messages import Message, hear
 from runtime.engine.deployment import Deployment
@@ -44,7 +43,8 @@ class Listeners:
     def __init__(self, deployment: Deployment, workspace: Workspace) -> None:
         self._deployment, self._workspace = deployment, workspace
         self._interactions = Interactions(deployment, workspace)
-        self._threads = Turns()
+        self._threads = WeakValueDictionary[Place, asyncio.Lock]()
+        """Each is heard in order of arrival. A lock lasts as long as anyone holds it or waits for it."""
         self._heard: OrderedDict[tuple[str, str], None] = OrderedDict()
         self._working: set[asyncio.Future[None]] = set()
         self._closing = False
@@ -63,7 +63,7 @@ class Listeners:
             client=AsyncWebClient(base_url=workspace.client.base_url, session=workspace.session),
             authorize=authorize,
             process_before_response=True,
-            # `handle` checks the signature, before the body is parsed.
+            # The web server checks the signature, before the body is parsed.
             request_verification_enabled=False,
             attaching_function_token_enabled=False,
             attaching_conversation_kwargs_enabled=False,
@@ -96,22 +96,12 @@ class Listeners:
         return not self._closing and self._deployment.config.settings.slack.app_token is None
 
     async def handle(self, request: web.Request) -> web.Response:
-        """`POST /slack/events`."""
-        secret = self._deployment.config.settings.slack.signing_secret
-        if secret is None:
-            return _refusal(404, "not_found", "Slack's HTTP mode is off, since slack.signing_secret is not set.")
-        try:
-            signed = SignatureVerifier(secret.get_secret_value()).is_valid_request(
-                await request.read(), request.headers
-            )
-        except (ValueError, TypeError, OverflowError):
-            signed = False
-        if not signed:
-            return _refusal(401, "bad_signature", "The Slack signature is missing, wrong or over 5 minutes old.")
+        """`POST /slack/events`, once the web server has checked its signature."""
         try:
             response = await self._app.async_dispatch(await to_bolt_request(request))
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
-            return _refusal(400, "bad_request", "The body is not a Slack event or interaction.")
+            cause = {"code": "bad_request", "message": "The body is not a Slack event or interaction."}
+            return web.json_response({"error": cause}, status=400)
         return await to_aiohttp_response(response)
 
     async def _on_event(self, event: Json) -> None:
@@ -171,7 +161,7 @@ class Listeners:
 
     async def _hear(self, message: Message) -> None:
         key = message.place.channel, message.id
-        async with self._threads.turn(message.place):
+        async with self._threads.setdefault(message.place, asyncio.Lock()):
             # A mention arrives twice. The store would refuse the second, and this saves asking it.
             if key in self._heard:
                 return
@@ -188,7 +178,3 @@ class _Closing(Exception):
 
 def _by_a_person(event: Json) -> bool:
     return bool(event.get("user")) and not event.get("bot_id") and event.get("subtype") in _WRITTEN
-
-
-def _refusal(status: int, code: str, message: str) -> web.Response:
-    return web.json_response({"error": {"code": code, "message": message}}, status=status)

@@ -3,8 +3,7 @@
 import sys
 from collections.abc import Iterator
 
-from bot.slack import cards, forms, richtext
-from bot.slack import cards_text as words
+from bot.slack import cards, forms, richtext, words
 from bot.slack.cards import Button
 from runtime.desk import answers
 from runtime.desk.answers import Refused

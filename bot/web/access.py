@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from aiohttp import web
-from slack_sdk.signature import SignatureVerifier
 
 from bot.web.errors import HttpError
 from bot.web.reading import body_of
@@ -60,7 +59,7 @@ async def hook_body(request: web.Request, secret: str) -> bytes:
         return await body_of(request)
     if signature is not None:
         body = await body_of(request)
-        if _same(signature.lower(), f"sha256={hmac.new(_bytes(secret), body, sha256).hexdigest()}"):
+        if _same(signature.lower(), f"sha256={_signed(secret, body)}"):
             return body
         raise HttpError(401, "unauthorized", f"{SIGNATURE} is not this body's signature under the webhook's secret.")
     if bearer is not None:
@@ -71,7 +70,7 @@ async def hook_body(request: web.Request, secret: str) -> bytes:
 
 
 async def slack_body(request: web.Request, secret: str) -> bytes:
-    """Bolt checks this too, but only after it has parsed the body, and it does not say what was wrong."""
+    """Bolt would check this only after it had parsed the body, and would not say what was wrong."""
     sent, signature = (request.headers.get(f"X-Slack-{name}", "") for name in ("Request-Timestamp", "Signature"))
     if not (signature and sent.isascii() and sent.isdigit() and len(sent) < 20):
         raise HttpError(401, "unauthorized", "X-Slack-Signature or X-Slack-Request-Timestamp is missing or malformed.")
@@ -79,8 +78,8 @@ async def slack_body(request: web.Request, secret: str) -> bytes:
     if abs(time.time() - int(sent)) > _SLACK_TOLERANCE:
         raise HttpError(401, "unauthorized", "The signature is stale: its timestamp is over 5 minutes from now.")
     body = await body_of(request)
-    expected = SignatureVerifier(secret).generate_signature(timestamp=sent, body=body.decode(errors="replace"))
-    if not _same(signature, expected or ""):
+    # The SDK's verifier signs decoded text, and fails on a body that is not UTF-8.
+    if not _same(signature, f"v0={_signed(secret, f'v0:{sent}:'.encode() + body)}"):
         raise HttpError(401, "unauthorized", "X-Slack-Signature is not this body's signature under signing_secret.")
     return body
 
@@ -88,6 +87,10 @@ async def slack_body(request: web.Request, secret: str) -> bytes:
 def _bearer(request: web.Request) -> str | None:
     scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
     return token if scheme.lower() == "bearer" and token else None
+
+
+def _signed(secret: str, body: bytes) -> str:
+    return hmac.new(_bytes(secret), body, sha256).hexdigest()
 
 
 def _same(given: str, secret: str) -> bool:

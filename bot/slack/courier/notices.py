@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import structlog
 
-from bot.slack import cards_text
+from bot.slack import words
 from bot.slack.courier import wording
 from bot.slack.courier.api import Api, Refused
 from bot.slack.courier.cards import Cards
@@ -47,7 +47,7 @@ async def send(deployment: Deployment, api: Api, previews: Previews, delivery: D
 async def post(api: Api, delivery: Delivery, where: Place | None, parts: list[Content]) -> None:
     place = Place(await api.channel_id(where.channel), where.thread) if where else await delivery.home(api)
     for number, content in enumerate(parts):
-        content = Content(*cards_text.rehearsed(*content)) if delivery.item.home and delivery.item.home.dry else content
+        content = Content(*words.rehearsed(*content)) if delivery.item.home and delivery.item.home.dry else content
         opening = where is None and place.thread is None
         dressed = wording.signed(content, home) if opening and (home := delivery.item.home) else content
         try:

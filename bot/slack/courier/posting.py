@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import structlog
 
-from bot.slack import mentions
+from bot.slack.courier import mentions
 from bot.slack.courier.api import Api, Later, Refused
 from runtime.ports import Json
 from runtime.record.values import Place

@@ -1,13 +1,13 @@
 """How notices look in Slack. Whatever came from outside goes into `rich_text`, where it stays text."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.slack import cards_text, markdown, richtext
+from bot.slack import markdown, richtext
 from bot.slack.courier.api import Refused, Unresolved
 from bot.slack.courier.posting import Content
+from bot.slack.words import escaped, short, what_happened
 from runtime.ports import Json
 from runtime.record.notices import Alert, Over
 from runtime.record.questions import Question
@@ -42,20 +42,12 @@ _HEADINGS = {
 }
 
 
-def _clip(text: str, limit: int = LONGEST_DETAIL) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
-
-
-def _escape(text: str) -> str:
-    return html.escape(text, quote=False)
-
-
 def _small(text: str) -> Json:
-    return {"type": "context", "elements": [{"type": "plain_text", "text": _escape(text), "emoji": False}]}
+    return {"type": "context", "elements": [{"type": "plain_text", "text": escaped(text), "emoji": False}]}
 
 
 def _sentence(text: str) -> str:
-    text = _clip(text.strip())
+    text = short(text.strip(), LONGEST_DETAIL)
     return text if text.endswith((".", "!", "?", "…")) else text + "."
 
 
@@ -80,7 +72,7 @@ def say(pieces: Pieces) -> list[Content]:
 
 
 def offering(content: Content, run: str | None) -> Content:
-    buttons = [{"type": "actions", "elements": [cards_text.what_happened(run)]}] if run else []
+    buttons = [{"type": "actions", "elements": [what_happened(run)]}] if run else []
     return Content(content.text, [*content.blocks, *buttons])
 
 
@@ -97,7 +89,7 @@ def unadorned(content: Content) -> Content:
             return inner.replace("&lt;", "<")
         return inner + "\n" if str(node.get("type")).startswith("rich_text_") else inner
 
-    return Content(_escape(words(content.blocks).strip()) or content.text, [])
+    return Content(escaped(words(content.blocks).strip()) or content.text, [])
 
 
 def signed(content: Content, home: Home) -> Content:
@@ -119,7 +111,7 @@ def over(notice: Over, run: str | None) -> Content:
         pieces += [(" ", False), *_with_code(_sentence(notice.error.message))]
     if doubts := Counter(notice.doubts):
         named = [f"`{name}`" + (f" ({count:,} calls)" if count > 1 else "") for name, count in doubts.items()]
-        pieces += [("\n:warning: ", False), *_with_code(_clip(", ".join(named)))]
+        pieces += [("\n:warning: ", False), *_with_code(short(", ".join(named), LONGEST_DETAIL))]
         many = len(notice.doubts) > 1
         pieces.append(
             (f" {'were' if many else 'was'} sent and *may have happened*. Check before you repeat it.", False)
@@ -179,20 +171,18 @@ class Burst:
         headings = []
         for kind, subject in sorts[:MOST_LISTED]:
             count, examples = self.counts[kind, subject], self.examples[kind, subject]
-            headings.append(_HEADINGS[kind][count > 1].format(subject=_clip(subject, 100), count=count))
+            headings.append(_HEADINGS[kind][count > 1].format(subject=short(subject, 100), count=count))
             icon = ":x:" if kind == "failed" else ":warning:"
             pieces: Pieces = [(f"{icon} *", False), (headings[-1], True), ("*", False)]
             details = dict.fromkeys(alert.detail for alert in examples if alert.detail.strip())
             for detail in details:
-                pieces += [("\n", False), *_with_code(_clip(_sentence(detail), room // len(details)))]
+                pieces += [("\n", False), *_with_code(short(_sentence(detail), room // len(details)))]
             blocks += richtext.authored(pieces)
             if runs := list(dict.fromkeys(alert.run for alert in examples if alert.run)):
                 more = f" and {count - len(examples):,} more" if count > len(examples) else ""
                 blocks.append(_small(f"{'Runs' if runs[1:] else 'Run'} {', '.join(runs)}{more}. {_HOW_TO_LOOK}"))
                 labels = {run: f"What happened in …{run[-6:]}" if runs[1:] else "What happened" for run in runs}
-                blocks.append(
-                    {"type": "actions", "elements": [cards_text.what_happened(*each) for each in labels.items()]}
-                )
+                blocks.append({"type": "actions", "elements": [what_happened(*each) for each in labels.items()]})
         if rest := sum(self.counts[sort] for sort in sorts[MOST_LISTED:]):
             blocks.append(richtext.paragraph(f"And {rest:,} more, which are in the log."))
         return Content(markdown.fallback(". ".join(headings)), blocks)

@@ -3,10 +3,10 @@ import time
 from contextlib import closing
 
 import pytest
-from aiohttp import web
-from aiohttp.test_utils import TestClient, TestServer
+from aiohttp import ClientSession
 from slack_sdk.signature import SignatureVerifier
 
+from bot.web.server import WebServer
 from runtime.record.events import Halted
 from runtime.record.questions import Choice
 from tests.support.desk import SECRET, open_desk
@@ -16,11 +16,6 @@ from tests.support.desk import SECRET, open_desk
 async def desk(tmp_path):
     async with open_desk(tmp_path, agents_feature=True) as desk:
         yield desk
-
-
-@pytest.fixture
-def slack(desk):
-    return desk.slack
 
 
 @pytest.mark.parametrize("reverse", [False, True])
@@ -132,12 +127,14 @@ async def test_an_option_named_stop_does_not_keep_the_starter_from_stopping(desk
 
 @pytest.fixture
 async def over_http(tmp_path):
-    async with open_desk(tmp_path, "signing_secret: $SECRET") as desk:
-        app = web.Application()
-        app.router.add_post("/slack/events", desk.listeners.handle)
-        async with TestClient(TestServer(app)) as client:
-            desk.slack.deliver_to(str(client.make_url("/slack/events")), SECRET)
+    async with open_desk(tmp_path, "signing_secret: $SECRET", "http: {listen: '127.0.0.1:0'}") as desk:
+        server = WebServer(desk.deployment, slack_events=desk.listeners.handle, ready=None)
+        await server.start()
+        async with ClientSession(server.url) as client:
+            desk.url = server.url
+            desk.slack.deliver_to(f"{server.url}/slack/events", SECRET)
             yield desk, client
+        await server.close()
 
 
 async def test_signed_requests_carry_messages_clicks_and_forms(over_http):
@@ -165,11 +162,11 @@ async def test_a_message_is_acknowledged_only_once_it_is_committed(over_http, tm
 
 
 async def test_a_label_written_before_the_card_is_no_answer_however_late_it_arrives(over_http):
-    (desk, client), slack = over_http, over_http[0].slack
+    desk, slack = over_http[0], over_http[0].slack
     thread = await slack.say("U0CLERK", "#finance", "@handrail pay it")
-    slack.deliver_to(str(client.make_url("/nowhere")), SECRET)
+    slack.deliver_to(f"{desk.url}/nowhere", SECRET)
     await slack.say("U0MANAGER", "#finance", "approve", thread)
-    slack.deliver_to(str(client.make_url("/slack/events")), SECRET)
+    slack.deliver_to(f"{desk.url}/slack/events", SECRET)
     card = await desk.ask(thread)
     slack.clock.skip(60)
     await slack.until(lambda: not slack.unacked)
@@ -190,7 +187,9 @@ async def test_only_a_fresh_and_right_signature_is_heard(over_http):
     garbled = [signed(body) | {name: "é"} for name in ("X-Slack-Request-Timestamp", "X-Slack-Signature")]
     for headers in ({}, signed(body, "wrong"), signed(body, age=400), *garbled):
         reply = await client.post("/slack/events", data=body, headers=headers)
-        assert (reply.status, (await reply.json())["error"]["code"]) == (401, "bad_signature")
+        assert (reply.status, (await reply.json())["error"]["code"]) == (401, "unauthorized")
+    swapped = await client.post("/slack/events", data=b"\xff", headers=signed("\ufffd"))
+    assert swapped.status == 401
 
 
 @pytest.mark.parametrize("body", ["{", "[]", "7", '{"a":' * 50_000, '{"type": "event_callback", "event": 1}'], ids=len)

@@ -1,14 +1,5 @@
-import pytest
-
 from bot.slack.reader import MOST_CHARACTERS, SlackReader, revision_seen, written
 from runtime.record.values import Place
-from tests.support.desk import open_desk
-
-
-@pytest.fixture
-async def desk(tmp_path):
-    async with open_desk(tmp_path) as desk:
-        yield desk
 
 
 async def call_in(desk, thread, **options):

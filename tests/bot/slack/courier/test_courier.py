@@ -12,12 +12,6 @@ from runtime.store.transition import Post, Transition
 from tests.support.post_office import post_office
 
 
-@pytest.fixture
-async def office(tmp_path):
-    async with post_office(tmp_path, ops_channel="#agent-ops") as office:
-        yield office
-
-
 async def test_an_answer_is_one_call_that_pings_nobody_and_unfurls_nothing(office):
     await office.courier()
     run, asked = await office.chat()

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Coroutine
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 import structlog
 
-from bot.slack import cards, cards_text, happened, home, home_pause, modals, richtext
+from bot.slack import cards, happened, home, modals, richtext, words
 from bot.slack.cards import Button
 from bot.slack.faults import FAULTS
-from bot.slack.listeners_order import Turns
 from bot.slack.workspace import Workspace
 from runtime.desk import answers, pausing
 from runtime.desk.access import standing
@@ -32,7 +32,8 @@ _FROM_HOME = f"{cards.ANSWER}:home"
 class Interactions:
     def __init__(self, deployment: Deployment, workspace: Workspace) -> None:
         self._deployment, self._workspace = deployment, workspace
-        self._homes = Turns()
+        self._homes = WeakValueDictionary[str, asyncio.Lock]()
+        """By person, so that an older drawing never replaces a newer one."""
         self._publishing: set[asyncio.Task[None]] = set()
 
     async def close(self) -> None:
@@ -48,11 +49,11 @@ class Interactions:
                 await self._choose(body, user, Button.read(action["value"]))
             elif kind in (cards.SHOW, modals.PAGE):
                 await self._show(body, user, Button.read(action["value"]), turning=kind == modals.PAGE)
-            elif kind == cards_text.HAPPENED:
+            elif kind == words.HAPPENED:
                 window = await self._open(body, happened.waiting())
                 self._in_background(self._tell_what_happened(window, user, action["value"]))
-            elif kind in (home_pause.PAUSE, home_pause.RESUME):
-                await self._switch(user, paused=kind == home_pause.PAUSE)
+            elif kind in (home.PAUSE, home.RESUME):
+                await self._switch(user, paused=kind == home.PAUSE)
         except Refused as refusal:
             await self._refuse(body, user, refusal.pieces)
 
@@ -155,7 +156,7 @@ class Interactions:
 
     async def _publish(self, user: str, news: Pieces | None) -> None:
         try:
-            async with self._homes.turn(user):
+            async with self._homes.setdefault(user, asyncio.Lock()):
                 view = await home.view(self._deployment, self._workspace, user, news)
                 await self._workspace.client.views_publish(user_id=user, view=view)
         except (*FAULTS, StoreError) as error:

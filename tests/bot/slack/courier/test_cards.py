@@ -9,12 +9,6 @@ from tests.support.post_office import post_office
 YES = Verdict("answered", 0, "Yes", "U0MANAGER")
 
 
-@pytest.fixture
-async def office(tmp_path):
-    async with post_office(tmp_path, ops_channel="#agent-ops") as office:
-        yield office
-
-
 def dm(office, user):
     return office.slack.messages(office.slack.dm(user))
 

@@ -15,17 +15,6 @@ APPROVAL = {
 }
 
 
-@pytest.fixture
-async def desk(tmp_path):
-    async with open_desk(tmp_path) as desk:
-        yield desk
-
-
-@pytest.fixture
-def slack(desk):
-    return desk.slack
-
-
 async def closed(slack, card):
     await slack.until(lambda: not card.buttons, what="the card to close")
 
