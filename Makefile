@@ -10,7 +10,7 @@ demo: .venv/.installed
 # Tests that need Chromium, PostgreSQL or Node skip where those are missing, but not in CI.
 # ARGS="--database postgresql" puts the end-to-end tests on PostgreSQL.
 test: .venv/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 # Takes minutes. ARGS=--help lists the options.
 chaos: .venv/.installed-dev
