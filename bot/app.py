@@ -7,7 +7,7 @@ from errno import EADDRINUSE
 from typing import Self
 
 from bot import reload
-from bot.logs_runs import RunLog
+from bot.run_log import RunLog
 from bot.slack.courier.courier import Courier
 from bot.slack.link import NoDirectory, Refused, SlackLink
 from bot.web.server import WebServer

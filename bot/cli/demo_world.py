@@ -4,9 +4,10 @@ import re
 
 from bot.example_config import example_folder
 from bot.playground.workspace import Person, Workspace
-from runtime.analysis.names import channels_named, is_group, people_named
+from runtime.analysis.names import channels_named, people_named
 from runtime.config.agents import Agent
 from runtime.config.config import Config
+from runtime.config.values import is_group
 from runtime.templates import is_template
 
 _GROUP_SIZE = 3

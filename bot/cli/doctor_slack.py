@@ -10,10 +10,11 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.slack.directory import SlackDirectory
 from bot.slack.manifest import scopes
-from runtime.analysis.names import channels_named, is_group, people_named
+from runtime.analysis.names import channels_named, people_named
 from runtime.clock import Clock
 from runtime.config.config import Config
 from runtime.config.settings import SlackSettings
+from runtime.config.values import is_group
 from runtime.ports import Unconfirmed
 from runtime.templates import is_template
 

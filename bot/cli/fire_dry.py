@@ -9,7 +9,7 @@ from bot.cli.runs_text import runs_table, writes_table
 from bot.cli.shared import print_json
 from runtime.desk.history import read_histories
 from runtime.desk.views import run_view, stamp
-from runtime.store import dry
+from runtime.store import listing
 from runtime.store.store import Store
 
 _LOOK_EVERY = 0.1
@@ -19,9 +19,9 @@ _AT_ONCE = 500
 async def follow(store: Store, id: str, seconds: float, as_json: bool) -> None:
     """Until each of its runs has parked or ended, or that time is up."""
     until = store.clock.now() + seconds
-    while await store.read(dry.at_work, id) and store.clock.now() < until:  # noqa: ASYNC110
+    while await store.read(listing.dry_run_at_work, id) and store.clock.now() < until:  # noqa: ASYNC110
         await asyncio.sleep(_LOOK_EVERY)
-    rows, writes = await store.read(dry.runs_of, id), []
+    rows, writes = await store.read(listing.of_dry_run, id), []
     for first in range(0, len(rows), _AT_ONCE):
         histories = await read_histories(store, [row.id for row in rows[first : first + _AT_ONCE]])
         writes += [write for history in histories for write in history.writes]

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from bot.slack import markdown, richtext, words
 from bot.slack.directory import SlackDirectory
-from runtime.desk.access import ANYONE, is_group
+from runtime.config.values import is_group
+from runtime.desk.access import ANYONE
 from runtime.ports import Json, Unconfirmed
 from runtime.record.questions import AGAIN, APPROVE, CONTINUE, DENY, DM, HAPPENED, STOP, Choice, Question, Verdict
 

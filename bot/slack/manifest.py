@@ -2,8 +2,9 @@
 
 import re
 
-from runtime.analysis.names import is_group, people_named
+from runtime.analysis.names import people_named
 from runtime.config.config import Config
+from runtime.config.values import is_group
 from runtime.ports import Json
 from runtime.templates import is_template
 

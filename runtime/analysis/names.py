@@ -21,10 +21,6 @@ def channels_named(config: Config) -> set[str]:
     return set(filter(None, named))
 
 
-def is_group(name: str) -> bool:
-    return name.startswith("@") or (name.startswith("S") and "@" not in name)
-
-
 def _questions(config: Config) -> Iterator[Phase | Approval]:
     phases = [phase for agent in config.agents.values() for phase in agent.script.values()]
     steps = [step for function in config.functions.values() for step in function.steps.values()]

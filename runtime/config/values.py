@@ -176,3 +176,7 @@ Who = Annotated[list[Answerer], Field(min_length=1), Listed]
 Channel = Annotated[str, matching(CHANNEL, _A_CHANNEL)]
 ChannelTemplate = Annotated[str, matching(CHANNEL, _A_CHANNEL, templates=True)]
 AskIn = Annotated[str, matching(rf"{CHANNEL}|dm", f"{_A_CHANNEL}, or dm", templates=True)]
+
+
+def is_group(entry: str) -> bool:
+    return entry.startswith("@") or (entry.startswith("S") and "@" not in entry)

@@ -5,16 +5,13 @@ from collections.abc import Iterable
 
 from runtime.config.agents import Agent
 from runtime.config.settings import SlackSettings
+from runtime.config.values import is_group
 from runtime.engine.deployment import Deployment
 from runtime.ports import Person
 from runtime.record.questions import Choice, Question
 from runtime.record.run import Run
 
 ANYONE = "anyone"
-
-
-def is_group(entry: str) -> bool:
-    return entry.startswith("@") or (entry.startswith("S") and "@" not in entry)
 
 
 def shut_out(settings: SlackSettings, person: Person | None) -> str | None:

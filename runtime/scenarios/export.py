@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from runtime.config.config import Config
 from runtime.config.steps import Phase
-from runtime.config.values import spell
-from runtime.desk.access import ANYONE, is_group
+from runtime.config.values import is_group, spell
+from runtime.desk.access import ANYONE
 from runtime.ports import Json
 from runtime.record import events as e
 from runtime.record.fold import Entry, fold, replay

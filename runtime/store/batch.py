@@ -17,8 +17,8 @@ from runtime.record.values import ENDINGS
 from runtime.store import locks, pauses, prepared, schema
 from runtime.store.database import SHARING, one_at_a_time
 from runtime.store.pending import Pending, queue_tally
-from runtime.store.plain import storable
 from runtime.store.records import event_row, stored
+from runtime.store.schema import storable
 from runtime.store.transition import Advance, Change, Mail, NewRun, Once, Post, Priority, Receipt, Renewal, Transition
 
 _ONCE = select(schema.once).where(schema.once.c.key.in_(bindparam("keys")))

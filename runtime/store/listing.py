@@ -1,10 +1,10 @@
-"""Pages of runs, newest first. Each is read straight from an index, however many runs there are."""
+"""Lists of runs. Each is read straight from an index, however many runs there are."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, tuple_
+from sqlalchemy import Connection, Select, select, tuple_
 
 from runtime.record.values import Status
 from runtime.store.reads import RUN_ROWS, RunRow, as_run
@@ -48,3 +48,14 @@ def list_runs(
 def _of(query: Select[Any], target: str) -> Select[Any]:
     kind, _, name = target.partition(".")
     return query.where(runs.c.name == name, runs.c.kind == kind)
+
+
+def of_dry_run(connection: Connection, dry: str) -> list[RunRow]:
+    """Itself, its children and the runs that it started, oldest first."""
+    found = connection.execute(RUN_ROWS.where(runs.c.dry == dry).order_by(*_AGE))
+    return [as_run(row) for row in found]
+
+
+def dry_run_at_work(connection: Connection, dry: str) -> bool:
+    busy = runs.c.status.in_(("queued", "running")) | (runs.c.mail > 0) | runs.c.holder.is_not(None)
+    return connection.execute(select(runs.c.id).where(runs.c.dry == dry, busy).limit(1)).first() is not None

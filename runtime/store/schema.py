@@ -1,8 +1,39 @@
 """The tables. Times are seconds since the epoch, and a `body` is JSON text, in which NUL is an escape."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text
+import re
 
-from runtime.store.plain import Plain
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+_REFUSED = re.compile("[\0\ud800-\udfff]")
+_LONGEST = 500
+"""Characters. An entry of a PostgreSQL index holds 2,704 bytes."""
+
+
+def storable(text: str) -> str:
+    return _REFUSED.sub("\ufffd", text[:_LONGEST])
+
+
+class Plain(TypeDecorator[str]):
+    """Text from outside, which must never fail a commit. What is looked for is changed alike, so it is still found."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and storable(value)
+
 
 metadata = MetaData()
 

@@ -13,7 +13,7 @@ from bot.slack.manifest import manifest
 from runtime.config.loader import load
 from tests.support.team import CLERK, MANAGER
 
-SOURCE = "\n".join(path.read_text() for path in Path(bot.slack.__file__).parent.glob("*.py"))
+SOURCE = "\n".join(path.read_text() for path in Path(bot.slack.__file__).parent.rglob("*.py"))
 FAMILIES = "agents|apps|assistant|auth|bots|chat|conversations|files|pins|reactions|team|usergroups|users|views"
 APPROVERS = {"who": ["@controllers", "manager@example.com"], "timeout": "4h"}
 

@@ -13,7 +13,7 @@ from sqlalchemy import create_engine
 
 from runtime.store import schema
 from runtime.store.database import REVISION
-from runtime.store.plain import Plain
+from runtime.store.schema import Plain
 
 FILE = Path(schema.__file__).with_name("migrations") / "versions/v0001_first.py"
 HEAD = '''"""The first format."""
