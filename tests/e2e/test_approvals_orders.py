@@ -72,6 +72,10 @@ class Story:
                     self.over = True
 
 
+def buttons_in(team, thread):
+    return {label for each in team.slack.messages(thread.channel, thread) for label in each.buttons}
+
+
 @pytest.mark.parametrize("seed", range(4))
 async def test_no_write_lacks_its_approvals_none_runs_twice_and_every_card_ends_closed(team, seed):
     dice = random.Random(seed)
@@ -95,7 +99,7 @@ async def test_no_write_lacks_its_approvals_none_runs_twice_and_every_card_ends_
         while (await team.rests(thread)).status == "parked":
             team.clock.skip(TIMEOUT)
             await asyncio.sleep(0.02)
-        await team.slack.until(lambda t=thread: not any(each.buttons for each in team.slack.messages(t.channel, t)))
+        await team.slack.until(lambda t=thread: buttons_in(team, t) <= {"What happened"})
 
         sent = [amount for each in team.erp.calls if (amount := each.arguments["amount"]) // 1000 == number]
         assert len(sent) <= 1
