@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import json
 import sys
 from dataclasses import asdict
@@ -28,6 +29,9 @@ def main() -> None:
     if not given.scale > 0 or given.repeats < 1:
         parser.error("--scale and --repeats must be above 0")
     options = Options(given.scale, 1 if given.profile else given.repeats, given.profile, tuple(given.bots))
+    # A full collection in the stand-ins would be counted as the bot's delay.
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 1000)
     for name in BENCHMARKS if given.name == "all" else [given.name]:
         size = "" if options.scale == 1 else f" At {options.scale:g} times that size."
         print(f"\n{name}: {BENCHMARKS[name].__doc__}{size}", flush=True)

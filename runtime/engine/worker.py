@@ -25,6 +25,7 @@ POLL = 1.0
 GRACE = 25.0
 """Real seconds for which a shutdown waits for calls in flight. Supervisors commonly allow 30."""
 _REMEMBERED = 128
+_A_CROWD, _TURNS_BETWEEN_STARTS = 48, 6
 
 
 class Worker:
@@ -37,6 +38,7 @@ class Worker:
         self._dropped: set[str] = set()
         """Runs that it still has the lease of, but could not go on with."""
         self._closing = self._aborted = False
+        self._starting = asyncio.Lock()
         self._exits = ExitStack()
 
     async def start(self) -> None:
@@ -111,6 +113,8 @@ class Worker:
     async def _drive(self, driver: Driver) -> None:
         id, released = driver.claim.run, False
         try:
+            if len(self._drivers) > _A_CROWD:
+                await self._let_input_in()
             await driver.drive()
             released = True
         except Fenced:
@@ -128,6 +132,12 @@ class Worker:
                 self._recent[id] = driver.claim.token, driver.run
                 if len(self._recent) > _REMEMBERED:
                     self._recent.popitem(last=False)
+
+    async def _let_input_in(self) -> None:
+        """Runs start one by one, with turns of the loop between them. Slack resends what is not acknowledged soon."""
+        async with self._starting:
+            for _ in range(_TURNS_BETWEEN_STARTS):
+                await asyncio.sleep(0)
 
     def _poke(self, run: str) -> None:
         if driver := self._drivers.get(run):
