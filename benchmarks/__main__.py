@@ -10,9 +10,10 @@ from dataclasses import asdict
 from benchmarks.compare import compare
 from benchmarks.large import history, parked, timeouts
 from benchmarks.load import burst, postgres, rounds
+from benchmarks.paths import paths
 from benchmarks.report import OUTPUT, Failed, Options
 
-BENCHMARKS = {each.__name__: each for each in (compare, parked, timeouts, rounds, burst, history, postgres)}
+BENCHMARKS = {each.__name__: each for each in (compare, parked, timeouts, rounds, burst, history, postgres, paths)}
 
 
 def main() -> None:

@@ -26,7 +26,9 @@ API_KEY = "key-of-the-benchmarks"
 HANDRAIL = ("benchmarks.handrail", "run", "--config", ".")
 
 
-def configure(world: World, concurrency: int = 32, database: str = "sqlite:///bot.db", **files: Any) -> None:
+def configure(
+    world: World, concurrency: int = 32, database: str = "sqlite:///bot.db", limits: dict | None = None, **files: Any
+) -> None:
     """Write Handrail's config. Each of `files` is a folder's definitions, by name."""
     room = {"concurrency": concurrency, "queue_limit": 10_000}
     model = {"model": MODEL, "base_url": world.model.url, "allow_insecure_http": True}
@@ -36,7 +38,7 @@ def configure(world: World, concurrency: int = 32, database: str = "sqlite:///bo
         "http": {"listen": "127.0.0.1:0", "api_keys": [API_KEY]},
         "models": {"default": model | room},
         "mcp": {"erp": {"command": "python", "args": [str(HERE / "erp.py")]} | room},
-        "execution": room,
+        "execution": room | (limits or {}),
     }
     (world.folder / "settings.yaml").write_text(json.dumps(settings))
     helper = {"instructions": INSTRUCTIONS, "tools": ["erp.get_invoice", "erp.post_payment"]}
