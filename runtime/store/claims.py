@@ -24,6 +24,12 @@ _DUE = (
     .limit(bindparam("limit"))
     .with_for_update(skip_locked=True)
 )
+# It takes no lock, which would hide them from a process that has a place.
+_PEOPLE_WAITING = (
+    select(runs.c.id)
+    .where(runs.c.priority == int(Priority.PERSON), runs.c.wake_at <= bindparam("now"), runs.c.holder.is_(None))
+    .limit(_AT_ONCE)
+)
 _DUE_IN_PAUSE = _DUE.where(
     runs.c.priority < int(Priority.BACKLOG),
     (runs.c.mail > 0) | ((runs.c.token == 0) & (runs.c.priority == int(Priority.PERSON))),
@@ -70,13 +76,16 @@ class Claimant(Protocol):
 
 def claim(batch: Batch, claimant: Claimant, leaving: Collection[str], *, paused: bool = False) -> Offer:
     pending, now, places = batch.pending, batch.now, claimant.places(leaving)
-    priorities = [int(priority) for priority in Priority if places > 0 or priority <= Priority.PERSON]
+    priorities = [int(priority) for priority in Priority if places > 0 or priority == Priority.AT_ONCE]
     limit = max(places, 0) + _AT_ONCE
     query = _DUE_IN_PAUSE if paused else _DUE
     found = prepared.run(pending.connection, query, {"priorities": priorities, "now": now, "limit": limit})
     pending.adopt(found)
     due = [(id, row) for id, row in pending.runs.items() if is_due(row, now) and (not paused or _has_news(row))]
     offer, renewed = Offer(), False
+    if places <= 0 and not paused:
+        waiting = prepared.run(pending.connection, _PEOPLE_WAITING, {"now": now})
+        offer.people_waiting = sum(row.id not in pending.runs for row in waiting)
     for id, row in sorted(due, key=lambda each: (each[1]["priority"], each[1]["wake_at"])):
         if row["holder"] == claimant.id and claimant.holds(id, row["token"]):
             row["wake_at"], renewed = now + claimant.lease, True

@@ -302,3 +302,14 @@ async def test_a_turn_with_no_answer_says_why_and_the_thread_stays_usable(team, 
     await team.slack.posted("Better.", thread=thread)
     await team.rests(thread, "completed")
     assert not team.erp.calls
+
+
+async def test_a_crowd_of_turns_all_run_at_once(team):
+    room, everyone = {"concurrency": 60}, asyncio.Event()
+    team.settings(execution=room, models={"default": room})
+    team.model.respond = lambda seen: Answer("Here.", hold=everyone)
+    await team.start()
+    runs = await asyncio.gather(*(team.begin("agent.helper", message="Hello") for _ in range(60)))
+    await team.model.asked(60)
+    everyone.set()
+    assert {(await team.rests(run)).status for run in runs} == {"completed"}
