@@ -46,6 +46,8 @@ class Item:
     tried: bool | None
     streamed: bool
     """Its run has a stream open."""
+    littered: bool
+    """Its run has a stream that is to be deleted."""
     home: Home | None
 
     @property
@@ -81,7 +83,9 @@ class Done:
 
 
 _HOME = [runs.c[name] for name in Home._fields]
-_ITEMS = select(outbox, signs.streaming(outbox.c.run), *_HOME).outerjoin(runs, runs.c.id == outbox.c.run)
+_ITEMS = select(outbox, signs.streaming(outbox.c.run), signs.littered(outbox.c.run), *_HOME).outerjoin(
+    runs, runs.c.id == outbox.c.run
+)
 _ahead, _earlier = outbox.alias(), outbox.alias()
 # The most urgent post decides whose turn it is, and that run's earliest goes first.
 _FIRST_OF_RUN = select(func.min(_earlier.c.id)).where(_earlier.c.run == _ahead.c.run, _earlier.c.lane == _ahead.c.lane)

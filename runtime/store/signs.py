@@ -28,6 +28,10 @@ _COLUMNS = [signs.c[name] for name in Sign._fields]
 _OPEN = (signs.c.kind == "stream") & signs.c.item.is_(None)
 
 
+def littered(run: ColumnElement[str]) -> Exists:
+    return exists().where(signs.c.run == run, signs.c.kind == "litter")
+
+
 def streaming(run: ColumnElement[str]) -> Exists:
     return exists().where(signs.c.run == run, signs.c.kind == "stream")
 

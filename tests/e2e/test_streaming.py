@@ -180,3 +180,25 @@ async def test_the_reaction_is_on_the_message_that_is_being_answered(team):
     assert (thread.reactions, later.reactions, context.reactions) == ([], ["eyes"], [])
     second.set()
     await team.slack.until(lambda: not later.reactions)
+
+
+async def test_a_stream_that_is_to_be_deleted_is_not_taken_for_the_answer_after_a_restart(team):
+    team.slack.fail("chat.stopStream", drop_reply=True)
+    team.slack.fail("chat.stopStream", retry_after=600)
+    for method in ("chat.delete", "chat.postMessage"):
+        team.slack.fail(method, status=500, times=None)
+    go_on = asyncio.Event()
+    team.model.play(Answer(ANSWER, pause=go_on))
+    await team.start()
+    thread, stream = await working(team, "First half.")
+    go_on.set()
+    await team.slack.until(lambda: any(call.method == "chat.postMessage" for call in team.slack.calls))
+    await team.restart()
+    team.slack.heal()
+    team.slack.fail("chat.delete", status=500, times=None)
+    await team.slack.until(lambda: [each for each in replies(team, thread) if each is not stream])
+    team.slack.heal()
+    team.clock.skip(10)
+    await team.slack.until(lambda: stream.deleted)
+    assert [each.plain for each in replies(team, thread)] == [ANSWER]
+    team.slack.rejections.clear()

@@ -49,6 +49,8 @@ class Delivery:
         self.posted: dict[str, Posted] = {}
         """By part."""
         self.unsure: set[str] = set()
+        self.littered = item.littered
+        """A stream that was given up may hold the whole answer, and is deleted all the same."""
 
     def metadata(self, part: str) -> Json:
         return {"event_type": EVENT_TYPE, "event_payload": {"key": f"{self.item.key}.{part}"}}
@@ -73,7 +75,9 @@ class Delivery:
         if not (self.item.tried or part in self.unsure):
             return None
         # The lane's last holder may have made a stream into the first part.
-        keys = [f"{self.item.key}.{each}" for each in ((part, "stream") if part == "0" else (part,))]
+        keys = [
+            f"{self.item.key}.{each}" for each in ((part, "stream") if part == "0" and not self.littered else (part,))
+        ]
         try:
             async for message in api.own_messages(place.channel, place.thread, self.item.created - SKEW):
                 if key_of(message) in keys:

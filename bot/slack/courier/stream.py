@@ -158,6 +158,7 @@ async def finish(api: Api, store: Store, delivery: Delivery, content: Content, s
         # Posting has a quota of its own, so a spent one is not waited for.
         if isinstance(error, Later) and error.until is None:
             raise
+    delivery.littered = True
     with suppress(Later):
         await status.clear(api, store, sign, item.id)
 
