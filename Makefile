@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: bench chaos format-0001 demo test lint constraints
+.PHONY: bench chaos demo test lint constraints
 
 demo: .venv/.installed
 	$(BIN)/handrail demo $(ARGS)
@@ -31,11 +31,6 @@ build/bench-venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv build/bench-venv
 	$(INSTALL) ".[bench]"
 	touch $@
-
-# Until the first release only: writes the first migration from the schema, and saves a database in that format.
-format-0001: .venv/.installed-dev
-	$(BIN)/python -m tests.support.first_migration
-	$(BIN)/python -m tests.support.saved
 
 # Keeps the pins that still fit pyproject.toml. ARGS=--upgrade takes the newest versions.
 constraints: .venv/.installed-dev

@@ -67,6 +67,11 @@ class Config:
         agents = {f"agent.{name}": agent for name, agent in self.agents.items()}
         return agents | {f"function.{name}": function for name, function in self.functions.items()}
 
+    def callee(self, target: str) -> Agent | Function | None:
+        """One of `callees`, without listing them all."""
+        kind, _, name = target.partition(".")
+        return self.agents.get(name) if kind == "agent" else self.functions.get(name) if kind == "function" else None
+
     def reach(self, callee: str) -> set[str]:
         """It, and the agents and functions that it can call at any depth."""
         calls = {name: owner.targets for name, owner in self.callees.items()}

@@ -10,7 +10,7 @@ from runtime.config.questions import Approval
 from runtime.config.steps import Step, ToolEntry
 from runtime.engine import prompts
 from runtime.engine.deployment import Deployment
-from runtime.engine.moves import agent_of
+from runtime.engine.moves import agent_of, current_of
 from runtime.fields import Fields, object_schema
 from runtime.ports import Effect, Fault, Json, Tool
 from runtime.record.run import CHECK_TASK, FINISH, READ_RESULT, Run, Talk
@@ -110,7 +110,7 @@ def _entries(config: Config, run: Run, talk: Talk, owner: Agent | Function) -> l
         profile = config.settings.models.get(owner.model.profile or "default")
         usable = profile is None or profile.supports_tools
         entries = {entry.tool: entry for entry in listed if usable and entry.tool not in asking}.values()
-    current = (config.functions if run.is_function else config.agents).get(run.started.name)
+    current = current_of(run, config)
     return [entry for entry in entries if current and entry.tool in current.offered]
 
 
@@ -122,13 +122,8 @@ def _approval(entry: ToolEntry, tool: Tool) -> Json | None:
     return None if unasked else Approval().model_dump(mode="json")
 
 
-def _callee(config: Config, target: str) -> Agent | Function | None:
-    kind, _, name = target.partition(".")
-    return config.agents.get(name) if kind == "agent" else config.functions.get(name) if kind == "function" else None
-
-
 async def _describe(deployment: Deployment, target: str) -> Tool:
-    if (callee := _callee(deployment.config, target)) is None:
+    if (callee := deployment.config.callee(target)) is None:
         return await deployment.tools.describe(target)
     return Tool(callee.description or target, schema_of(callee), await effect_of(deployment, target))
 
@@ -149,7 +144,7 @@ async def effect_of(deployment: Deployment, target: str) -> Effect:
     effects: set[Effect] = {"read"}
     ahead, seen = [target], {target}
     while ahead:
-        if (callee := _callee(deployment.config, each := ahead.pop())) is None:
+        if (callee := deployment.config.callee(each := ahead.pop())) is None:
             try:
                 effects.add((await deployment.tools.describe(each)).effect)
             except Fault:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from runtime.config.values import spell
 from runtime.engine import asking, briefs, children, limits
-from runtime.engine.moves import Act, Blocked, Close, End, Move, Moves, Scene, Send
+from runtime.engine.moves import Act, Blocked, Close, End, Move, Moves, Scene, Send, current_of
 from runtime.fields import Invalid, check, conform
 from runtime.ports import Json
 from runtime.record import events as e
@@ -66,7 +66,7 @@ def _refusal(scene: Scene, call: Call) -> str | None:
     run, name = scene.run, scene.run.started.name
     if call.talk and len(call.talk.calls) > ROUND_CALLS and all(c is not call for c in call.talk.calls[:ROUND_CALLS]):
         return f"One reply can make at most {ROUND_CALLS} calls. Ask for this one again."
-    current = scene.config.functions.get(name) if run.is_function else scene.config.agents.get(name)
+    current = current_of(run, scene.config)
     if call.target != HTTP and not (current and call.target in (current.offered if call.talk else current.targets)):
         return f"{call.target} is no longer among the tools of {name}."
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from runtime.config.agents import Agent
+from runtime.config.agents import Agent, Function
 from runtime.config.config import Config
 from runtime.config.limits import Execution, TurnLimits
 from runtime.record.events import Event
@@ -151,6 +151,11 @@ class Scene:
     def wake_after(self, since: float, seconds: float) -> Wake:
         """When that long will have passed on the run's own clock."""
         return Wake(self.now + since + seconds - self.clock)
+
+
+def current_of(run: Run, config: Config) -> Agent | Function | None:
+    """Its definition as the config now has it, which says what it may still call."""
+    return config.callee(f"{run.started.kind}.{run.started.name}")
 
 
 def agent_of(run: Run, config: Config) -> Agent:

@@ -68,10 +68,6 @@ class Worker:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    @property
-    def active(self) -> int:
-        return len(self._drivers)
-
     # What the store asks of a claimant
 
     @property
