@@ -20,6 +20,9 @@ REVISION = "0001"
 MIGRATING, SHARING = 0x48414E44_0001, 0x48414E44_0002
 """Keys of PostgreSQL's advisory locks."""
 
+SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+"""For PostgreSQL."""
+
 FAULTS = (SQLAlchemyError, OSError)
 
 _PASSING = ("08", "25", "40", "53", "57", "58")
@@ -122,8 +125,9 @@ def is_sqlite(connection: Connection) -> bool:
 
 
 @contextmanager
-def transaction(connection: Connection) -> Iterator[None]:
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(connection) else "BEGIN ISOLATION LEVEL READ COMMITTED")
+def transaction(connection: Connection, begin: str | None = None) -> Iterator[None]:
+    writing = "BEGIN IMMEDIATE" if is_sqlite(connection) else "BEGIN ISOLATION LEVEL READ COMMITTED"
+    connection.exec_driver_sql(begin or writing)
     try:
         yield
         connection.exec_driver_sql("COMMIT")

@@ -45,10 +45,15 @@ class _Slot:
 _plan = lru_cache(maxsize=1024)(_Plan)
 
 
+def sqlite_of(connection: Connection) -> sqlite3.Connection | None:
+    """None for an async driver."""
+    driver = connection.connection.dbapi_connection
+    return driver if isinstance(driver, sqlite3.Connection) else None
+
+
 def run(connection: Connection, statement: Any, *parameters: Json) -> Sequence[Any]:
     """Once for each mapping, and those have the same keys. `statement` is a constant. A boolean may read as 0 or 1."""
-    driver = connection.connection.driver_connection
-    if not isinstance(driver, sqlite3.Connection):
+    if (driver := sqlite_of(connection)) is None:
         result = connection.execute(statement, parameters)
         return result.all() if result.returns_rows else ()
     shape = tuple((name, len(value) if type(value) is list else None) for name, value in parameters[0].items())

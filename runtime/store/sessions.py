@@ -1,10 +1,10 @@
 """Where the store's statements run: through the async driver, or for SQLite's short ones on the event loop itself."""
 
 import asyncio
-import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import Connection, text
@@ -20,6 +20,11 @@ _BEGIN, _COMMIT = text("BEGIN IMMEDIATE"), text("COMMIT")
 _BETWEEN_TRIES = 0.005
 
 
+def _within(begin: str | None, work: Work[T], connection: Connection) -> T:
+    with database.transaction(connection, begin):
+        return work(connection)
+
+
 class Pooled:
     def __init__(self, engine: AsyncEngine) -> None:
         self._engine = engine
@@ -28,12 +33,11 @@ class Pooled:
         # A connection that is cancelled in the middle of a statement is lost to the pool.
         return await asyncio.shield(self._run(query))
 
-    async def transact(self, work: Work[T]) -> T:
-        def whole(connection: Connection) -> T:
-            with database.transaction(connection):
-                return work(connection)
+    async def glance(self, query: Work[T]) -> T:
+        return await self.read(partial(_within, database.SNAPSHOT, query))
 
-        return await self._run(whole)
+    async def transact(self, work: Work[T]) -> T:
+        return await self._run(partial(_within, None, work))
 
     async def _run(self, work: Work[T]) -> T:
         async with self._engine.connect() as connection:
@@ -53,13 +57,19 @@ class Inline:
         self._writer.exec_driver_sql("PRAGMA busy_timeout=0")
         self._disk = ThreadPoolExecutor(1, "commits")
 
-    async def read(self, query: Work[T]) -> T:
-        return query(self._reader)
+    async def glance(self, query: Work[T]) -> T:
+        driver = prepared.sqlite_of(self._reader)
+        assert driver
+        driver.execute("BEGIN")
+        try:
+            return query(self._reader)
+        finally:
+            driver.rollback()
 
     async def transact(self, work: Work[T]) -> T:
         """One at a time."""
-        writer, driver = self._writer, self._writer.connection.driver_connection
-        assert isinstance(driver, sqlite3.Connection)
+        writer, driver = self._writer, prepared.sqlite_of(self._writer)
+        assert driver
         await self._begin()
         try:
             before = driver.total_changes

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from math import inf
@@ -101,18 +101,18 @@ class Store:
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run one of the store's queries. Raises StoreError."""
-        return await self._read(self._pooled, lambda connection: query(connection, *args, **kwargs))
+        return await self._read(self._pooled.read, lambda connection: query(connection, *args, **kwargs))
 
     async def glance(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """As `read`, for a query that finds a few rows by an index. On SQLite nothing else runs meanwhile."""
-        return await self._read(self._quick, lambda connection: query(connection, *args, **kwargs))
+        """As `read`, for a few rows found by an index, and all as of one moment. On SQLite it holds up the loop."""
+        return await self._read(self._quick.glance, lambda connection: query(connection, *args, **kwargs))
 
-    async def _read(self, session: Pooled | Inline, query: Work[T], *, again: bool = True) -> T:
+    async def _read(self, run: Callable[[Work[T]], Awaitable[T]], query: Work[T], *, again: bool = True) -> T:
         try:
-            return await session.read(query)
+            return await run(query)
         except FAULTS as error:
             if again and database.was_dropped(error):
-                return await self._read(session, query, again=False)
+                return await self._read(run, query, again=False)
             raise unusable(error) from error
 
     async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:

@@ -1,11 +1,14 @@
 """Guards and batching."""
 
 import asyncio
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
 from sqlalchemy import text
+from sqlalchemy.util import await_only
 
 from runtime.record import events as e
 from runtime.record.notices import note
@@ -112,3 +115,21 @@ async def test_text_that_a_database_refuses_fails_no_commit_and_no_query(store, 
     assert len(await store.read(people.waits_naming, [awkward], 5)) == 1
     assert (await store.read(outbox.head, awkward)).run == "a"
     assert await store.read(reads.wait, awkward) is None
+
+
+async def test_a_glance_sees_one_moment(url, store, open_store):
+    other = await open_store(url)
+    await store.commit(start("a"))
+
+    def look_twice(connection):
+        before = reads.run_row(connection, "a").phase
+        change = "UPDATE runs SET phase = 'later'"
+        if store.url.database:
+            with closing(sqlite3.connect(store.url.database, isolation_level=None)) as beside:
+                beside.execute(change)
+        else:
+            await_only(other.write(lambda beside: beside.execute(text(change))))
+        return before, reads.run_row(connection, "a").phase
+
+    assert await store.glance(look_twice) == (None, None)
+    assert (await store.glance(reads.run_row, "a")).phase == "later"
