@@ -1,3 +1,7 @@
+import gc
+import os
+from pathlib import Path
+
 import pytest
 
 from tests.support.postgres import Postgres
@@ -11,6 +15,18 @@ def pytest_addoption(parser):
         default="sqlite",
         help="What the `database` and `team` fixtures run on.",
     )
+
+
+def pytest_configure():
+    # No test speaks TLS, and each HTTP client would load the system's certificates. This folder has none.
+    os.environ.pop("SSL_CERT_FILE", None)
+    os.environ["SSL_CERT_DIR"] = str(Path(__file__).parent)
+
+
+def pytest_collection_finish():
+    # As `handrail run` does. Otherwise the collector goes through every module and test again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
