@@ -19,7 +19,13 @@ from runtime.ports import Fault, Json, Reply, Request, Usage
 
 STOP_REASONS = {"stop": "end_turn", "tool_calls": "end_turn", "length": "max_tokens", "content_filter": "refusal"}
 """Servers differ on which of the first two follows a call, so the calls themselves decide on `tool_use`."""
-ERROR_STATUSES = {"invalid_request_error": 400, "exceed_context_size_error": 400, "rate_limit_error": 429}
+NO_QUOTA = "insufficient_quota"
+ERROR_STATUSES = {
+    NO_QUOTA: 400,
+    "invalid_request_error": 400,
+    "exceed_context_size_error": 400,
+    "rate_limit_error": 429,
+}
 CALL_ID = re.compile(r"[a-zA-Z0-9_-]+")
 BYTES_PER_TOKEN = 4
 
@@ -59,6 +65,9 @@ class ChatCompletions:
             return Reply(blocks, stop_reason, answer.usage(len(content)), max_tokens, answer.refusal)
         except openai.APIStatusError as error:
             detail = error.body.get("message") if isinstance(error.body, dict) else None
+            if NO_QUOTA in (error.code, error.type):
+                # It comes as a 429, but lasts until somebody pays. Without its status, no profile retries it.
+                raise Fault("rejected", f"{self._peer} has no quota left: {detail or error.message}") from None
             retry_after = error.response.headers.get("retry-after")
             raise provider.refusal(self._peer, error.status_code, str(detail or error.message), retry_after) from None
         except openai.APIConnectionError as error:

@@ -98,6 +98,17 @@ async def test_max_completion_tokens_replaces_max_tokens(model, open_chat):
     assert reply.max_tokens == 9 and "max_tokens" not in model.requests[0].body
 
 
+@pytest.mark.parametrize(
+    ("code", "kind", "requests"), [("insufficient_quota", "rejected", 1), ("rate_limit_exceeded", "rate_limit", 3)]
+)
+async def test_a_spent_quota_is_a_lasting_fault_though_it_comes_as_a_429(open_chat, code, kind, requests):
+    body = {"error": {"message": "See your plan.", "type": code, "param": None, "code": code}}
+    async with Site(lambda _: web.json_response(body, status=429)) as site:
+        models = await open_chat(base_url=site.url, retry={"max_attempts": 3, "initial_delay_seconds": 0})
+        fault = await fault_of(models.ask(request()))
+    assert (fault.kind, len(site.requests), "See your plan." in fault.message) == (kind, requests, True)
+
+
 async def test_a_loose_server_still_gives_distinct_calls_and_a_count(open_chat):
     whole = {"tool_calls": [{"id": "0", "function": {"name": "lookup", "arguments": ""}}]}
     async with Site(streaming(whole, whole)) as site:
