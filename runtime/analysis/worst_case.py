@@ -133,7 +133,8 @@ class WorstCases:
         cost = Cost(requests=1, rounds=1, at_once=1)
         for name in self._config.profiles_for(flow.owner, step):
             profile = self._config.settings.models[name]
-            reply = max(profile.options.max_tokens, options.get("max_tokens", 0))
+            both = profile.options.model_dump(), options
+            reply = max(each.get(key, 0) for each in both for key in ("max_tokens", "max_completion_tokens"))
             seconds = call_seconds(self._limits.model_timeout, profile, step)
             cost += self._prices(name) + Cost(
                 seconds, request_tokens=profile.context_window + reply, reply_tokens=reply

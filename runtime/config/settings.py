@@ -114,11 +114,12 @@ class Price(Model):
 
 
 class ModelOptions(Model):
-    """Keys other than `max_tokens` go to the provider as they are."""
+    """Other keys go to the provider as they are."""
 
     model_config = ConfigDict(extra="allow")
 
     max_tokens: Count = 4096
+    max_completion_tokens: Count | None = Field(default=None, exclude_if=lambda value: value is None)
 
     @model_validator(mode="after")
     def _passable(self) -> Self:

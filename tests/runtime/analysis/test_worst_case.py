@@ -19,6 +19,11 @@ def test_the_last_request_can_pass_the_token_limit(checked):
     assert (worst.tokens, worst.first_limit) == (500 + 1100, "turn.tokens")
 
 
+def test_max_completion_tokens_counts_as_the_longest_reply(checked):
+    agent = "{model: {options: {max_completion_tokens: 9000}}, limits: {rounds: 1}}"
+    assert checked(a=agent).agents["a"].worst_case.tokens == 1000 + 9000
+
+
 def test_each_expired_approval_gives_another_turn_until_the_firing_ends(checked):
     agent = "{tools: [{tool: erp.pay, approval: {timeout: 4h}}], limits: {rounds: 2}}"
     worst = checked(a=agent).agents["a"].worst_case
