@@ -27,7 +27,7 @@ def load_or_exit(folder: Path, *, offline: bool = False) -> Config:
     try:
         return load(folder, offline=offline)
     except ConfigError as error:
-        unset = "$SLACK_BOT_TOKEN is not set; " in str(error)
+        unset = any(each.where == ("slack", "bot_token") for each in error.unset)
         fail(f"{error}\n{_NO_APP}" if unset else error)
 
 

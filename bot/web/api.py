@@ -59,7 +59,8 @@ class Api:
         if (trigger := call.config.triggers.get(name)) is None or trigger.webhook is None:
             raise HttpError(404, "not_found", "No trigger of that name has a webhook.")
         input = object_in(await hook_body(call.request, trigger.webhook.secret.get_secret_value()))
-        idempotency = idempotency_of(call.request, input, scope=name)
+        # GitHub sends no Idempotency-Key, but a delivery that it repeats keeps its id.
+        idempotency = idempotency_of(call.request, input, name, call.request.headers.get("X-GitHub-Delivery"))
         return await requests.trigger(call.config, self._store, name, "webhook", input, idempotency)
 
     async def get_run(self, call: Call) -> RunView:

@@ -58,8 +58,10 @@ def shaped(shape: type[S], given: Mapping[str, Any]) -> S:
         raise HttpError(400, "invalid_request", message) from None
 
 
-def idempotency_of(request: web.Request, asked: Json, scope: str = "") -> Idempotency | None:
-    if (key := request.headers.get("Idempotency-Key")) is None:
+def idempotency_of(
+    request: web.Request, asked: Json, scope: str = "", otherwise: str | None = None
+) -> Idempotency | None:
+    if (key := request.headers.get("Idempotency-Key", otherwise)) is None:
         return None
     if not 0 < len(key := key.strip()) <= MAX_KEY:
         raise HttpError(400, "invalid_request", f"An Idempotency-Key has 1 to {MAX_KEY} characters.")

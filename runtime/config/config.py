@@ -1,6 +1,6 @@
 """A whole config folder, read and checked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,9 +39,11 @@ class Unset:
 
 
 class ConfigError(Exception):
-    def __init__(self, problems: list[Problem]) -> None:
+    def __init__(self, problems: list[Problem], unset: Sequence[Unset] = ()) -> None:
         super().__init__(problems)
         self.problems = problems
+        self.unset = [each for each in unset if each.problem in problems]
+        """Those of them that are a variable with no value."""
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))

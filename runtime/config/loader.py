@@ -55,7 +55,7 @@ def load(folder: Path, *, env: Mapping[str, str] | None = None, offline: bool = 
         )
 
     if problems := fit_to_print(files.problems, (document.problems for document in documents)):
-        raise ConfigError(problems)
+        raise ConfigError(problems, variables.unset)
     config.warnings = fit_to_print(files.warnings, (document.warnings for document in documents))
     sources = {"settings": documents.settings}
     sources |= {f"agent.{name}": document for name, document in documents.agents.items()}

@@ -73,8 +73,7 @@ class Variables:
             self._read[name] = value
             return value
         cause = f"${name} is not set; set it in the environment or in .env"
-        if self._offline:
-            self.unset.append(Unset(name, where, document.problem(where, cause)))
-        else:
+        self.unset.append(Unset(name, where, document.problem(where, cause)))
+        if not self._offline:
             document.error(where, cause)
         return None

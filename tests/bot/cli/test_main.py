@@ -19,8 +19,14 @@ def test_help_imports_no_command():
     assert not {"runtime", "pydantic", "rich", "aiohttp"}.intersection(loaded)
 
 
-@pytest.mark.parametrize("name", ["check", "doctor", "manifest"])
+@pytest.mark.parametrize("name", ["run", "check", "doctor", "manifest"])
 def test_a_bad_config_ends_a_command_with_file_line_and_cause(handrail, name):
     result = handrail(name, files={"agents/a.yaml": "description: A\ntols: []"})
     assert (result.exit_code, result.stdout) == (1, "")
     assert result.stderr == "agents/a.yaml:2: tols: unknown key; did you mean `tools`?\n"
+
+
+@pytest.mark.parametrize(("settings", "told"), [("slack: {bot_token: $ANY_NAME}", True), ("retention: $SOON", False)])
+def test_only_an_unset_bot_token_points_to_the_manifest(handrail, settings, told):
+    result = handrail("run", files={"settings.yaml": settings})
+    assert (result.exit_code, "is not set" in result.stderr, "handrail manifest" in result.stderr) == (1, True, told)

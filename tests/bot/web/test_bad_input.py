@@ -34,6 +34,8 @@ async def test_a_bad_body_is_refused_with_its_cause_and_starts_nothing(api, path
         (b'{"a": 18446744073709551616}', 400, "does not fit"),
         (b"[]", 400, "must be a JSON object"),
         (nested(65), 400, "more than 64 levels"),
+        (nested(300), 400, "more than 64 levels"),
+        (b'{"a": "\\"' + b"[" * 300, 400, "not valid JSON"),
         (b"[" * 500_000, 400, "more than 64 levels"),
         (b" " * (MIB + 1), 413, "over 1 MiB"),
     ]:
@@ -141,6 +143,16 @@ async def test_a_webhook_takes_only_the_signature_of_its_own_body(api):
         assert (reply.status, "not this body's signature" in reply.cause) == (401, True)
     assert await all_runs(api.store) == []
     assert (await api.send("POST", "/hooks/bill", key=None, data=body, headers=signed(body))).status == 202
+
+
+async def test_a_delivery_that_github_repeats_starts_one_run_and_a_like_event_another(api):
+    async def deliver(id):
+        headers = signed(b"{}") | {"X-GitHub-Delivery": id}
+        return await api.send("POST", "/hooks/note", key=None, data=b"{}", headers=headers)
+
+    first, again, other = [await deliver(id) for id in ("72d3162e", "72d3162e", "9b1f40aa")]
+    assert (first.status, again.status, other.status) == (202, 200, 202)
+    assert first.body["id"] == again.body["id"] != other.body["id"]
 
 
 async def test_a_secret_in_a_request_is_neither_stored_nor_echoed(api):
