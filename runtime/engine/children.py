@@ -186,4 +186,5 @@ def report(run: Run, ending: e.Ended) -> e.Reported:
         outcome = Outcome({}, f"It completed. Its results: {prompts.results(run)}")
     else:
         outcome = Outcome(run.output, (run.output or {}).get("text", ""))
-    return e.Reported(run.id, outcome, run.usage, run.turn.steps if run.is_function else 0, run.attended, run.doubts)
+    steps, repeatable = (run.turn.steps, not run.changes) if run.is_function else (0, False)
+    return e.Reported(run.id, outcome, run.usage, steps, run.attended, run.doubts, repeatable)

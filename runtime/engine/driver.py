@@ -80,6 +80,8 @@ class Driver:
             await journal.commit()
             return False
         moves = decide(scene)
+        if self._starts_nothing():
+            moves = [Hold() if isinstance(move, e.Spawned) else move for move in moves]
         changes = [move for move in moves if isinstance(move, e.Event | Cut | Close)]
         if changes:
             self._cut(key for move in changes if isinstance(move, Cut) for key in move.keys)
@@ -100,9 +102,10 @@ class Driver:
             self._cut([key for key, act in journal.flying.items() if not isinstance(act, Send)])
             working |= journal.run.active or journal.run.aside is not None
         paused = self._deployment.store.pauses.current is not None
-        if paused or (self.giving_way and (self._closing or not self._would_go_stale())):
+        if paused or self._starts_nothing():
             new = []
-            if working and not self._tasks:
+            # Its children work in its place, so it has none to give until they are back.
+            if working and not self._tasks and (paused or self._closing or not journal.run.waits_on_work):
                 journal.record([e.HandedBack()])
                 return await self._release(self._deployment.clock.now())
         if not working and not self._tasks:
@@ -124,6 +127,9 @@ class Driver:
         after = self._journal.scene()
         unchanged = after.config is before.config and after.pauses is before.pauses and after.tallies == before.tallies
         return unchanged and after.run.seq == seq and not self._stirred.is_set() and after.now < (wake_at or inf)
+
+    def _starts_nothing(self) -> bool:
+        return self.giving_way and (self._closing or not self._would_go_stale())
 
     def _would_go_stale(self) -> bool:
         visit = self._journal.run.visit

@@ -154,6 +154,8 @@ class Reported(Event):
     steps: int = 0
     attended: bool = False
     doubts: list[str] = field(default_factory=list)
+    repeatable: bool = False
+    """It is a function that sent no write, at any depth."""
 
 
 @dataclass(frozen=True, slots=True)

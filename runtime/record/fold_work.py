@@ -208,7 +208,7 @@ def _(event: e.Returned, run: Run, at: float) -> None:
         assert child.report
         outcome, child.collected = child.report.outcome, True
         run.tasks.pop(child.id, None)
-        run.changes -= outcome.error is not None and outcome.error.code == STALE
+        run.changes -= child.report.repeatable or (outcome.error is not None and outcome.error.code == STALE)
         if run.visit:
             run.visit.nested_steps[call.item] += child.report.steps
     elif call.child:

@@ -220,9 +220,9 @@ def checked_payment(team, paid, *steps):
     return pay
 
 
-async def run_it_again(team, pay, target):
+async def run_it_again(team, pay, target, **more):
     check = {"call": "erp.check", "next": [{"when": "check.paid", "to": "done"}, {"to": "pay"}]}
-    phase = {"call": target, "resume_from": "check", "on_error": "wrong"}
+    phase = {"call": target, "resume_from": "check", "on_error": "wrong"} | more
     team.agent("job", {"script": {"check": check, "pay": phase, "done": {"set": {}}, "wrong": {"fail": "No."}}})
     await team.start()
     run = await team.begin("agent.job", channel="#finance")
@@ -251,6 +251,20 @@ async def test_a_function_that_has_made_another_write_is_not_begun_again(team):
     assert (
         await run_it_again(team, checked_payment(team, False, "reserve"), "function.outer") == "check reserve pay pay"
     )
+
+
+@pytest.mark.parametrize(
+    ("first", "calls"), [("look", "check look pay check look pay"), ("reserve", "check reserve pay pay")]
+)
+async def test_an_earlier_nested_function_rules_out_going_back_only_if_it_wrote(team, first, calls):
+    pay = checked_payment(team, False)
+    team.function("first", {"steps": {"go": {"call": f"erp.{first}"}}})
+    team.function("outer", {"steps": {"first": {"call": "function.first"}, "send": {"call": "function.send"}}})
+    assert await run_it_again(team, pay, "function.outer") == calls
+
+
+async def test_a_function_under_a_list_is_not_begun_again(team):
+    assert await run_it_again(team, checked_payment(team, False), "function.send", for_each=[1]) == "check pay pay"
 
 
 async def test_a_function_that_was_offered_as_a_read_makes_no_write_after_a_reload(team):
