@@ -19,7 +19,7 @@ def _wire(channel: Channel) -> Json:
         **body,
         "name": channel.name,
         "is_channel": True,
-        "is_mpim": False,
+        "is_mpim": channel.group_dm,
         "is_private": channel.private,
         "is_member": BOT_USER in channel.members,
         "is_ext_shared": channel.shared,

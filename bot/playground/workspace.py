@@ -45,14 +45,15 @@ class Channel:
     shared: bool = False
     """Someone from another organisation has joined."""
     dm_with: str | None = None
+    group_dm: bool = False
 
     @property
     def kind(self) -> str:
         """As an event's `channel_type` gives it."""
-        return "im" if self.dm_with else "group" if self.private else "channel"
+        return "im" if self.dm_with else "mpim" if self.group_dm else "group" if self.private else "channel"
 
     def scope(self, action: str) -> str:
-        return f"{'im' if self.dm_with else self.kind + 's'}:{action}"
+        return f"{self.kind if self.dm_with or self.group_dm else self.kind + 's'}:{action}"
 
     def visible_to(self, user: str) -> bool:
         return not self.private or user in self.members
@@ -112,6 +113,14 @@ class Workspace:
         if id not in self.channels:
             self.channels[id] = Channel(id, self.people[user].handle, {user, BOT_USER}, private=True, dm_with=user)
         return self.channels[id]
+
+    def add_group_dm(self, id: str, users: Iterable[str]) -> Channel:
+        """These people's conversation with the bot. Its id looks like a channel's."""
+        members = {*users, BOT_USER}
+        name = f"mpdm-{'--'.join(sorted(self.people[user].handle for user in members))}-1"
+        self.channels[id] = channel = Channel(id, name, members, private=True, group_dm=True)
+        self._changed()
+        return channel
 
     def find_channel(self, name: str) -> Channel | None:
         """By id or name, or a person's id for their DM."""

@@ -86,7 +86,7 @@ class SlackDirectory:
         self._groups = _Cache(clock, self._fetch_groups)
         self._members = _Cache(clock, self._fetch_members)
         self._channels = _Cache(clock, self._fetch_channels, LISTING_DEADLINE)
-        self._channel_names = _Cache(clock, self._fetch_channel_name)
+        self._conversations = _Cache(clock, self._fetch_conversation)
         self._dms = _Cache(clock, self._fetch_dm)
         self._teams = _Cache(clock, self._fetch_team)
 
@@ -112,7 +112,15 @@ class SlackDirectory:
 
     async def channel_name(self, id: str) -> str | None:
         """Without the `#`. A DM has none."""
-        return None if is_dm(id) else await self._channel_names.get(id)
+        return None if is_dm(id) else (await self._conversations.get(id)).get("name")
+
+    async def group_dm_members(self, id: str) -> frozenset[str] | None:
+        """None for any other kind of conversation. Its id does not tell, and it holds at most nine people."""
+        if is_dm(id) or not (await self._conversations.get(id)).get("is_mpim"):
+            return None
+        async with _within(self._clock, DEADLINE):
+            reply = await self._get("conversations.members", channel=id) or {}
+        return frozenset(reply.get("members", ()))
 
     async def dm(self, user: str) -> str:
         return await self._dms.get(user)
@@ -171,9 +179,9 @@ class SlackDirectory:
                 return ids
             page = {"cursor": cursor}
 
-    async def _fetch_channel_name(self, id: str) -> str | None:
+    async def _fetch_conversation(self, id: str) -> Json:
         reply = await self._get("conversations.info", channel=id)
-        return reply["channel"].get("name") if reply else None
+        return dict(reply["channel"]) if reply else {}
 
     async def _fetch_dm(self, user: str) -> str:
         if (reply := await self._get("conversations.open", users=user)) is None:

@@ -141,6 +141,18 @@ async def test_a_request_made_in_a_direct_message_reaches_each_approvers_own(tea
     assert paid(team) == [100]
 
 
+async def test_a_request_made_in_a_group_dm_reaches_the_approvers_who_are_not_in_it(team, asked):
+    group = team.slack.workspace.add_group_dm("C0GROUPDM", [CLERK, MANAGER])
+    home = await asked(channel=group.id, approval=FINANCE | {"quorum": 2})
+    theirs = await team.slack.posted("Run erp.pay?", team.slack.dm(CONTROLLER))
+    await team.reply(home, "approve", MANAGER)
+    await team.slack.click(CONTROLLER, theirs, "Approve")
+    for card in (home, theirs):
+        await closed(team, card, "Approved by")
+    await team.rests(home, "completed")
+    assert (paid(team), team.slack.messages(team.slack.dm(MANAGER))) == ([100], [])
+
+
 async def test_stop_closes_the_card_and_a_late_click_changes_nothing(team, asked):
     card = await asked(approval=FINANCE)
     before = card.snapshot()

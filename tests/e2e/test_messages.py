@@ -17,6 +17,18 @@ async def test_a_mention_that_arrives_again_after_a_restart_is_still_one_turn(te
     assert len(team.model.requests) == 1
 
 
+async def test_a_group_dm_needs_a_mention_as_a_channel_does(team):
+    group = team.slack.workspace.add_group_dm("C0GROUPDM", [CLERK, MANAGER])
+    team.model.play("First.", "Second.")
+    await team.start()
+    chatter = await team.slack.say(MANAGER, group.id, "Lunch?")
+    thread = await team.ask("one", channel=group.id)
+    await team.slack.posted("First.", thread=thread)
+    await team.reply(thread, "two")
+    await team.slack.posted("Second.", thread=thread)
+    assert (await team.row(chatter), len(team.model.requests)) == (None, 2)
+
+
 async def test_what_is_said_during_a_turn_is_kept_in_order_for_the_next(team):
     hold = asyncio.Event()
     team.model.play(Answer("First.", hold=hold), "Second.")

@@ -86,7 +86,7 @@ class Cards:
     async def _elsewhere(self, question: Question, card: Card, home: Place | None) -> list[Place]:
         """The places outside the run's thread."""
         slack = self._deployment.config.settings.slack
-        if card.pointer or (home and not is_dm(home.channel)):
+        if card.pointer or (present := await self._few_in(home)) is None:
             return []
         if not home and (channel := question.channel or slack.ops_channel or DM) != DM:
             return [Place(await self._api.channel_id(channel))]
@@ -96,8 +96,17 @@ class Cards:
             people = [] if home else [question.requester] if question.requester else await self._admins()
         if not people and not home and question.verdict is None:
             raise Refused("nobody", "a direct message")
-        channels = [await self._api.workspace.directory.dm(person) for person in people]
+        channels = [await self._api.workspace.directory.dm(person) for person in people if person not in present]
         return [Place(channel) for channel in channels if not home or channel != home.channel]
+
+    async def _few_in(self, home: Place | None) -> frozenset[str] | None:
+        """Who needs no card of their own. None for a channel, where nobody gets one."""
+        if home is None or is_dm(home.channel):
+            return frozenset()
+        # It is nearly always a channel, whose card must not wait until Slack can say so.
+        with suppress(Unconfirmed):
+            return await self._api.workspace.directory.group_dm_members(home.channel)
+        return None
 
     async def _admins(self) -> list[str]:
         return await members(self._deployment, self._deployment.config.settings.slack.admins)
