@@ -22,7 +22,7 @@ def command(
     folder: ConfigOption = CONFIG,
     as_json: JsonOption = False,
 ) -> None:
-    """Fire a trigger now. The run is queued for `handrail run`, whatever the trigger's key or last firing."""
+    """Fire a trigger now. The run is queued for `handrail run`, unless the trigger's key already has one."""
     try:
         given = read_object(input.encode(errors="surrogateescape"))
     except ValueError as error:
@@ -37,4 +37,5 @@ def command(
         with_store(folder, rehearse)
         return
     fired = with_store(folder, lambda config, store: requests.trigger(config, store, trigger, "schedule", given))
-    tell_accepted(fired, f"Fired {trigger} as run {fired.id}.", as_json)
+    known = f"Nothing was started: this key already has run {fired.id}. `handrail runs rerun {fired.id}` repeats it."
+    tell_accepted(fired, f"Fired {trigger} as run {fired.id}." if fired.new else known, as_json)

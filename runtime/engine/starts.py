@@ -88,7 +88,8 @@ def triggered(
     if key == "":
         raise CannotStart(f"The key of the trigger {name} is empty for this input.")
     # A schedule's slots are its keys.
-    key = digest("trigger", name, key) if key and origin not in ("schedule", "dry_run") else None
+    keyless = origin == "dry_run" or (origin == "schedule" and trigger.schedule is not None)
+    key = digest("trigger", name, key) if key and not keyless else None
     # A dry run has keys of its own, so it uses up no real one, and a loop that a key would end still ends.
     key = digest("dry", dry, key) if dry and key else key
     started = starting(

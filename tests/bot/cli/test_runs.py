@@ -33,6 +33,20 @@ def test_firing_and_listing_need_no_secret(handrail, fire):
     assert listed("--until", "2020-01-01") == listed("--agent", "other") == []
 
 
+def test_firing_by_hand_starts_one_run_for_a_key_unless_the_trigger_has_a_schedule(handrail):
+    keyed = "agent: helper\nmessage: Go.\nkey: '{{ input.n }}'\n"
+    files = FILES | {"triggers/once.yaml": keyed, "triggers/daily.yaml": keyed + "schedule: 0 9 * * *"}
+    told = [handrail("fire", name, "--input", '{"n": 1}', files=files).stdout for name in ("once", "daily") * 2]
+    assert [each.split()[0] for each in told] == ["Fired", "Fired", "Nothing", "Fired"]
+    assert len(json.loads(handrail("runs", "list", "--json").stdout)) == 3
+
+
+def test_show_and_cancel_print_json(handrail, fire):
+    id = fire()
+    shown, cancelled = (json.loads(handrail("runs", command, id, "--json").stdout) for command in ("show", "cancel"))
+    assert (shown["id"], shown["status"], cancelled["id"]) == (id, "queued", id)
+
+
 def test_an_unset_database_variable_does_not_open_the_default_database(handrail, tmp_path):
     result = handrail("runs", "list", files=FILES | {"settings.yaml": "database: $HANDRAIL_DATABASE"})
     assert (result.exit_code, "$HANDRAIL_DATABASE is not set" in result.stderr) == (1, True)
