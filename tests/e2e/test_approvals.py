@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bot.playground.model_answers import Answer, call
+from runtime.record.events import Settled
 from tests.support.team import ADMIN, CLERK, CONTROLLER, MANAGER
 
 PAY = "erp__pay"
@@ -49,6 +50,22 @@ async def test_with_no_approvers_set_only_the_requester_may_approve(team, asked)
     await team.slack.click(CLERK, card, "Approve")
     await team.slack.posted('"paid": 100', thread=card)
     await closed(team, card, f"Approved by <@{CLERK}>")
+
+
+@pytest.mark.parametrize(("effect", "approval"), [("idempotent", None), (None, None), ("read", "always")])
+async def test_any_call_but_a_plain_read_waits_a_day_for_approval_and_is_recorded_as_expired(team, effect, approval):
+    team.erp.add("tag", lambda arguments: {}, effect)
+    team.agent("helper", {"tools": [{"tool": "erp.tag", "approval": approval} if approval else "erp.tag"]})
+    team.model.play(call("erp__tag"), "Not done.")
+    await team.start()
+    thread = await team.ask("Tag it")
+    await team.rests(thread, "approval")
+    [asking] = (await team.state(thread)).questions.values()
+    assert asking.question.deadline - team.clock.now() == pytest.approx(86_400, abs=300)
+    team.clock.skip(86_400)
+    await team.rests(thread, "completed")
+    assert [event.verdict.how for event in await team.events(thread) if isinstance(event, Settled)] == ["expired"]
+    assert not team.erp.calls
 
 
 async def test_two_clicks_at_once_make_one_write(team, asked):

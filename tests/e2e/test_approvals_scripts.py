@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.support.team import CLERK, CONTROLLER, MANAGER
+from tests.support.team import ADMIN, CLERK, CONTROLLER, MANAGER
+
+ASK_THE_LEAD = {"ask": "Go on?", "who": ["U0LEAD"], "timeout": "1h", "on_timeout": "c", "options": {"Yes": "a"}}
 
 
 @pytest.fixture
@@ -50,6 +52,45 @@ async def test_approvers_can_come_from_data_and_the_requester_is_not_among_them(
     await team.slack.click("U0LEAD", card, "Approve")
     await team.rests(thread, "completed")
     assert paid(team) == [100]
+
+
+async def test_the_requester_may_answer_where_who_says_requester(team, asked):
+    thread, card = await asked(who=["requester", "@controllers"])
+    await team.slack.click(CLERK, card, "Approve")
+    await team.rests(thread, "completed")
+    assert paid(team) == [100]
+
+
+async def test_data_can_name_a_channel_and_people_but_never_anyone(team, asked):
+    thread, card = await asked(who=["{{ 'anyone' }}", "{{ bill.owner }}"], channel="{{ '#' ~ 'deploys' }}")
+    assert card.channel == "C0DEPLOYS"
+    await team.slack.click(MANAGER, card, "Approve")
+    assert (await team.slack.posted("aren't one of the people")).ephemeral_to == MANAGER
+    assert ((await team.rests(thread)).reason, paid(team)) == ("question", [])
+
+
+async def test_with_no_who_and_no_requester_only_admins_may_answer(team):
+    ask = {"ask": "Go?", "timeout": "1h", "on_timeout": "end", "options": {"Yes": "end"}}
+    team.agent("job", {"script": {"ask": ask, "end": {"result": "{{ ask.by }}"}}})
+    await team.start()
+    run = await team.begin("agent.job", channel="#finance")
+    card = await team.slack.posted("Go?")
+    for user in (MANAGER, ADMIN):
+        await team.slack.click(user, card, "Yes")
+    assert (await team.rests(run, "completed")).summary.output == ADMIN
+
+
+async def test_someone_who_was_asked_may_later_continue_the_run(team):
+    team.settings(execution={"max_steps": 2})
+    team.agent("job", {"script": {"ask": ASK_THE_LEAD, "a": {"next": "b"}, "b": {"next": "c"}, "c": {"say": "Done."}}})
+    await team.start()
+    thread = await team.ask("job: go")
+    await team.slack.click("U0LEAD", await team.slack.posted("Go on?"), "Yes")
+    notice = await team.slack.posted("out of steps", thread=thread)
+    await team.slack.click(MANAGER, notice, "Continue")
+    await team.slack.click("U0LEAD", notice, "Continue")
+    await team.slack.posted("Continued by <@U0LEAD>", thread=thread)
+    await team.slack.posted("Done.", thread=thread)
 
 
 async def test_silence_is_reminded_and_then_escalates(team, asked):

@@ -117,8 +117,9 @@ async def test_a_model_calls_a_function_that_only_reads_without_asking(team, ord
     assert json.loads(second.results[0].text) == [{"ok": True, "value": {"order": "PO-1"}}]
 
 
-async def test_a_function_with_a_write_anywhere_beneath_it_waits_for_approval(team):
-    team.erp.add("pay", lambda arguments: {"receipt": "R-1"}, "write")
+@pytest.mark.parametrize("effect", ["write", "idempotent"])
+async def test_a_function_with_a_write_anywhere_beneath_it_waits_for_approval(team, effect):
+    team.erp.add("pay", lambda arguments: {"receipt": "R-1"}, effect)
     team.function("inner", "steps: {pay: {call: erp.pay}}")
     team.function("outer", "steps: {go: {call: function.inner}}")
     player(team, "helper", "function.outer")

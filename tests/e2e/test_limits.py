@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from bot.playground.model_answers import Answer, call
+from runtime.ports import Usage
 from runtime.record import events as e
 from tests.support.work import Held, called, limit_of, player, ran, recorded, runs_of, stop_of, view
 
@@ -60,6 +61,28 @@ async def test_concurrency_and_queue_limit(team):
     held.let_go()
     for run in runs:
         await team.rests(run, "completed")
+
+
+async def test_a_full_queue_refuses_neither_an_answer_nor_a_timer(team):
+    slow = {"tool_timeout": 3600, "turn": {"timeout": 3600}, "firing": {"timeout": 3600}}
+    team.settings(execution={"concurrency": 1, "queue_limit": 0} | slow, mcp={"erp": {"request_timeout": 3600}})
+    team.erp.add("slow", held := Held())
+    team.agent("helper", "script: {q: {ask: Go?, timeout: 1d, on_timeout: z, options: {Yes: z}}, z: {call: erp.look}}")
+    team.agent("nap", "script: {nap: {wait: 600, next: z}, z: {call: erp.look}}")
+    team.agent("busy", "script: {go: {call: erp.slow}}")
+    await team.start()
+    asked = await team.rests(await team.ask("Go"), "question")
+    card = await team.slack.posted("Go?")
+    napping = await team.rests(await team.begin("agent.nap"), "timer")
+    await team.begin("agent.busy")
+    await called(team, "slow")
+    assert (await team.http("POST", "/v1/runs", {"agent": "nap"}))[0] == 429
+    await team.slack.click("U0CLERK", card, "Yes")
+    await team.slack.until(lambda: not card.buttons)
+    team.clock.skip(600)
+    held.let_go()
+    for run in (asked, napping):
+        await team.rests(run.id, "completed")
 
 
 async def test_backlog(team, over):
@@ -238,6 +261,19 @@ async def test_turn_rounds(team, over):
     assert (stop, len(team.model.requests)) == (("turn.rounds", 9, 9) if over else "completed", 9)
 
 
+async def test_a_profiles_retry_is_no_new_round(team):
+    team.settings(models={"default": {"retry": {"max_attempts": 3, "initial_delay_seconds": 0}}})
+    player(team, "helper", "erp.look", limits={"rounds": 2})
+    team.model.play(Answer(status=529), Answer(status=429), LOOK, "Seen.")
+    await team.start()
+    assert await ends_or_parks(team, await team.ask("Go"), "out_of_rounds") == "completed"
+    assert len(team.model.requests) == 4
+
+
+def test_tokens_are_input_cache_writes_output_and_a_tenth_of_cache_reads():
+    assert Usage(input_tokens=1, output_tokens=20, cache_write_tokens=300, cache_read_tokens=40_000).tokens == 4321
+
+
 async def test_turn_rounds_are_shared_by_the_items_of_a_phase(team, over):
     player(team, "helper", limits={"rounds": 5}, script={"each": {"for_each": [0] * (5 + over), "prompt": "Hm."}})
     team.model.respond = lambda seen: "Yes."
@@ -276,6 +312,7 @@ async def test_firing_turns_bounds_the_further_turns_of_an_unattended_script(tea
     assert (stop, len(team.erp.calls)) == (("firing.turns", 10, 10) if over else "completed", 20)
     if over:
         card = await team.slack.posted("firing.turns", "#finance")
+        assert "out of turns" in card.plain
         await team.restart()
         await team.slack.click("U0ADMIN", card, "Continue")
         await team.rests(run, "completed")

@@ -55,6 +55,16 @@ async def test_run_timeout_covers_nested_functions(team, held, over):
     assert await outcome(team, run) == ("run_timeout" if over else "completed")
 
 
+async def test_a_steps_retries_add_no_time_to_its_function(team, held):
+    team.function("f", "steps: {go: {call: erp.slow, timeout: 200, retry: 3}}")
+    await team.start()
+    run = await team.begin("function.f")
+    for attempt, seconds in ((1, 200), (2, 100)):
+        await called(team, "slow", attempt)
+        team.clock.skip(seconds)
+    assert (await outcome(team, run), len(team.erp.calls)) == ("run_timeout", 2)
+
+
 async def test_run_timeout_counts_time_in_the_queue(team, held, over):
     team.settings(execution={"concurrency": 1, "turn": {"timeout": 900}})
     team.agent("ahead", "script: {go: {call: erp.slow}}")

@@ -303,6 +303,22 @@ async def happened(team, script):
     return row
 
 
+async def test_a_lost_write_that_nobody_answers_about_is_abandoned_and_never_sent_again(team):
+    team.erp.add("pay", Gate(), "write")
+    await team.start()
+    run = await team.begin("agent.invoice", {"invoice": "00123"}, channel="#finance")
+    await called(team, "pay")
+    await team.restart()
+    question = await card(team, "It happened")
+    await team.rests(run, "unknown_outcome")
+    _, seen = await team.http("GET", f"/v1/runs/{run}")
+    assert [seen[key] for key in ("status", "reason", "phase")] == ["parked", "unknown_outcome", "pay"]
+    team.clock.skip(31 * DAY)
+    assert (await team.rests(run, "abandoned")).summary.error.limit == "abandon_after"
+    await team.slack.until(lambda: not question.buttons)
+    assert len(made(team, "pay")) == 1
+
+
 async def test_after_it_happened_a_say_reads_unknown(team):
     assert (await happened(team, INVOICE)).summary.output == {"paid": True}
     await team.slack.posted("Paid. Receipt unknown.")

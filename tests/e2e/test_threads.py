@@ -70,7 +70,10 @@ async def test_an_edited_agent_a_new_model_and_other_tools_take_effect_at_the_ne
     assert (seen.system.startswith("Be thorough."), list(seen.tools)) == (True, ["erp__new"])
     local = {"provider": "openai_compatible", "model": "local", "base_url": f"{team.model.url}/v1"}
     team.settings(models={"local": local | {"api_key": team.model.api_key, "allow_insecure_http": True}})
-    assert "from the old tool" in (await turn("Three.", {"model": "local"})).transcript
+    thoughts = [b for m in seen.body["messages"] if m["role"] == "assistant" for b in m["content"] if "thinking" in b]
+    seen = await turn("Three.", {"model": "local"})
+    assert "from the old tool" in seen.transcript
+    assert thoughts and not any(each[key] in str(seen.body) for each in thoughts for key in ("signature", "type"))
     assert "from the new tool" in (await turn("Four.", {"instructions": "Back again."})).transcript
 
 

@@ -117,6 +117,22 @@ async def test_a_link_is_for_one_run_one_person_and_a_few_minutes_in_any_process
     assert code == 410 and "120" not in text.partition("</style>")[2]
 
 
+async def test_fetching_a_link_decides_nothing(team):
+    team.settings(http={"public_url": PUBLIC})
+    team.erp.add("get_invoice", lambda arguments: {"amount": 120, "payee": "Acme"})
+    team.agent("invoice", INVOICE)
+    await team.start()
+    thread = await team.ask("invoice: go")
+    card = await team.slack.posted("Pay 120", thread=thread)
+    await team.rests(thread, "question")
+    assert not any("url" in button for _, button in buttons(card.blocks))
+    code, page = await get(team, await link(team, thread, MANAGER))
+    assert (code, "<form" in page) == (200, False)
+    for control in ("cancel", "resume", "rerun"):
+        assert (await team.http("GET", f"/v1/runs/{(await team.row(thread)).id}/{control}"))[0] == 405
+    assert ((await team.rests(thread)).reason, card.buttons) == ("question", ["Approve", "Reject"])
+
+
 async def test_a_link_ends_with_its_persons_access(team):
     path = (await link(team, await invoice(team), ADMIN)).removeprefix(team.url)
     team.settings(slack={"admins": [CONTROLLER]})

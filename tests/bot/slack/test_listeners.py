@@ -75,6 +75,12 @@ async def test_someone_who_may_not_use_an_agent_starts_nothing(desk, slack, user
     assert await desk.run_in(asked) is None
 
 
+async def test_settings_can_let_guests_and_other_organisations_start_runs(tmp_path):
+    async with open_desk(tmp_path, "app_token: $APP, allow_guests: true, allow_external: true") as desk:
+        for user in ("U0GUEST", "U0PARTNER"):
+            assert (await desk.run_in(await desk.slack.say(user, "#finance", "@handrail hi"))).requester == user
+
+
 async def test_someone_just_added_to_a_group_may_use_its_agent(desk, slack):
     await slack.say("U0LEAD", "#finance", "@handrail books: hi")
     slack.workspace.set_members("finance", ["U0LEAD"])
