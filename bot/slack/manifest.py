@@ -25,15 +25,13 @@ _ALWAYS = {
     "files:read": "attached files",
 }
 _EVENTS = ("app_mention", "app_home_opened", "message.channels", "message.groups", "message.im", "message.mpim")
-_READS_EMAIL = re.compile(r"\.email\b|\[\W+email\W+]")
 
 
 def scopes(config: Config) -> dict[str, str]:
     """The bot's scopes, each with what it is for."""
     needed, people = dict(_ALWAYS), people_named(config)
     # A template may be filled with either kind of name.
-    by_email = any(is_template(name) or "@" in name[1:] for name in people)
-    if by_email or any(_READS_EMAIL.search(owner.model_dump_json()) for owner in config.callees.values()):
+    if any(is_template(name) or "@" in name[1:] for name in people):
         needed["users:read.email"] = "people named by email"
     if any(is_template(name) or is_group(name) for name in people):
         needed["usergroups:read"] = "people named by group"

@@ -1,5 +1,7 @@
 import asyncio
 import json
+import socket
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +55,29 @@ def test_graph_prints_only_mermaid(handrail):
 def test_items_says_whether_a_batch_fits(handrail, items, verdict):
     files = OFFLINE | {"functions/f.yaml": "steps: {x: {for_each: '{{ input.all }}', call: erp.get}}"}
     assert verdict in handrail("check", "--offline", "--items", items, files=files).stdout
+
+
+def test_the_plain_example_passes_offline_with_no_secret(handrail):
+    folder = Path(__file__).parents[2] / "runtime/config/example"
+    result = handrail("check", "--offline", "--json", "--config", str(folder))
+    assert (result.exit_code, json.loads(result.stdout)["errors"]) == (0, [])
+
+
+def test_offline_no_connection_is_opened_and_no_server_is_started(handrail, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+        near = {"allow_insecure_http": True}
+        settings = {
+            "database": f"postgresql://{address}/name",
+            "models": {"default": {"model": "m", "base_url": f"http://{address}"} | near},
+            "mcp": {"erp": {"url": f"http://{address}"} | near, "own": {"command": "touch", "args": ["started"]}},
+        }
+        files = {"settings.yaml": json.dumps(settings), "agents/a.yaml": "tools: [erp.get, own.get]"}
+        assert handrail("check", "--offline", "--items", "5", files=files).exit_code == 0
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert not list(tmp_path.rglob("started"))
 
 
 def test_an_unset_variable_points_to_offline(handrail):

@@ -22,7 +22,7 @@ def test_the_shipped_manifest_is_what_the_example_config_gives(handrail):
         ("who: [Sam@example.com]", {"users:read.email"}),
         (APPROVAL % "S0FINANCE", {"usergroups:read"}),
         (APPROVAL % "{{ input.owner }}", {"usergroups:read", "users:read.email"}),
-        ("script: {x: {say: '{{ requester.email }}'}}", {"users:read.email"}),
+        ("script: {x: {say: '{{ input.email }}'}}", set()),
     ],
 )
 def test_only_the_scopes_that_the_config_needs_are_asked_for(handrail, agent, more):
