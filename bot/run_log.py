@@ -1,5 +1,6 @@
 """A line in the log for each turn that a run takes. It has names and figures, and nothing that anybody wrote."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,18 +12,22 @@ from runtime.record.fold import Entry
 from runtime.record.run import Run
 from runtime.record.values import Failure
 
-log = structlog.get_logger()
-
 Said = tuple[str, dict[str, Any]]
 
 
 class RunLog(Watcher):
+    def __init__(self) -> None:
+        # Bound once: an unbound logger looks up its settings for every line.
+        self._log = structlog.get_logger().bind()
+        self._verbose = self._log.is_enabled_for(logging.DEBUG)
+
     def committed(self, run: Run, entries: Sequence[Entry]) -> None:
         for entry in entries:
-            if said := _line(entry.event, run):
+            routine = _is_routine(entry.event)
+            if (self._verbose or not routine) and (said := _line(entry.event, run)):
                 known = {"parent": run.parent, "dry_run": run.started.dry} | said[1]
                 fields = {name: value for name, value in known.items() if value is not None}
-                (log.debug if _is_routine(entry.event) else log.info)(
+                (self._log.debug if routine else self._log.info)(
                     said[0], run=run.id, agent=run.started.name, seq=entry.seq, **fields
                 )
 

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
 
@@ -35,10 +35,12 @@ class Clock:
 
     def timeout_at(self, when: float | None) -> AbstractAsyncContextManager[None]:
         """As `asyncio.timeout_at`, on this clock."""
-        return _Timeout(self, when)
+        return nullcontext() if when is None else _Timeout(self, when)
 
     async def wait(self, event: asyncio.Event, until: float | None) -> None:
         """Return when the event is set or the time has come."""
+        if event.is_set():
+            return
         try:
             async with self.timeout_at(until):
                 await event.wait()
@@ -50,12 +52,12 @@ class Clock:
 
 
 class _Timeout:
-    def __init__(self, clock: Clock, when: float | None) -> None:
+    def __init__(self, clock: Clock, when: float) -> None:
         self._clock, self._when = clock, when
         self._scope = asyncio.Timeout(self._on_loop())
 
-    def _on_loop(self) -> float | None:
-        return None if self._when is None else asyncio.get_running_loop().time() + self._when - self._clock.now()
+    def _on_loop(self) -> float:
+        return asyncio.get_running_loop().time() + self._when - self._clock.now()
 
     def _reschedule(self) -> None:
         if not self._scope.expired():

@@ -139,6 +139,9 @@ class Sending:
 
 
 class Tools(Protocol):
+    def known(self, name: str) -> Tool | None:
+        """What `describe` gives, if that needs no waiting."""
+
     async def describe(self, name: str) -> Tool:
         """`name` is `SERVER.TOOL`. Raises NoSuchTool, or another Fault."""
 

@@ -3,7 +3,7 @@
 import asyncio
 
 import structlog
-from aiohttp import ClientError, ClientSession, ClientTimeout, TCPConnector, web
+from aiohttp import ClientError, ClientSession, ClientTimeout, DummyCookieJar, TCPConnector, web
 from slack_sdk.errors import SlackApiError
 
 from bot.slack.courier.courier import Courier
@@ -16,7 +16,8 @@ from runtime.ports import Person, Unconfirmed
 
 log = structlog.get_logger()
 
-_REQUEST_TIMEOUT = 30.0
+_REQUEST_TIMEOUT = 20.0
+"""In real seconds: moving the clock does not stop a request that is on its way."""
 _RETRY_EVERY = 5.0
 
 
@@ -37,7 +38,9 @@ class NoDirectory:
 class SlackLink:
     def __init__(self, deployment: Deployment, courier: Courier) -> None:
         self._deployment, self._courier = deployment, courier
-        self._session = ClientSession(connector=TCPConnector(limit=0), timeout=ClientTimeout(total=_REQUEST_TIMEOUT))
+        self._session = ClientSession(
+            connector=TCPConnector(limit=0), timeout=ClientTimeout(total=_REQUEST_TIMEOUT), cookie_jar=DummyCookieJar()
+        )
         self._listeners: Listeners | None = None
         self._retrying: asyncio.Task[None] | None = None
         self._trouble = "Slack is not connected."

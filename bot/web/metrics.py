@@ -1,7 +1,8 @@
 """Prometheus metrics. Counters and histograms are this process's; gauges are the whole database's."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TypeVar
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
@@ -33,14 +34,15 @@ class Metrics(Watcher):
         self._answers: OrderedDict[str, tuple[str, float]] = OrderedDict()
         """By question, its agent and when it was answered. Only the store knows when it was asked."""
 
-        def counter(name: str, help: str, *labels: str) -> Counter:
-            return Counter(f"handrail_{name}", help, labels, registry=registry)
+        def counter(name: str, help: str, *labels: str) -> Callable[..., Counter]:
+            return cache(Counter(f"handrail_{name}", help, labels, registry=registry).labels)
 
         def gauge(name: str, help: str, *labels: str) -> Gauge:
             return Gauge(f"handrail_{name}", help, labels, registry=registry)
 
-        def histogram(name: str, help: str, buckets: Sequence[float]) -> Histogram:
-            return Histogram(f"handrail_{name}_seconds", help, ["agent"], registry=registry, buckets=buckets)
+        def histogram(name: str, help: str, buckets: Sequence[float]) -> Callable[[str], Histogram]:
+            made = Histogram(f"handrail_{name}_seconds", help, ["agent"], registry=registry, buckets=buckets)
+            return cache(made.labels)
 
         self._open = gauge("runs", "Runs that have not ended.", "status")
         self._queue_age = gauge("queue_age_seconds", "How long the oldest due run has waited.", "priority")
@@ -61,9 +63,9 @@ class Metrics(Watcher):
         agent = run.started.name
         for _, at, clock, event in entries:
             if isinstance(event, e.TurnBegan | e.Stopped | e.Parked | e.Concluded) and run.id in self._turns:
-                self._turn.labels(agent).observe(clock - self._turns.pop(run.id))
+                self._turn(agent).observe(clock - self._turns.pop(run.id))
             if isinstance(event, e.Said | e.Asked) and run.id in self._heard:
-                self._reply.labels(agent).observe(at - self._heard.pop(run.id))
+                self._reply(agent).observe(at - self._heard.pop(run.id))
             match event:
                 case e.TurnBegan():
                     _remember(self._turns, run.id, clock)
@@ -74,24 +76,24 @@ class Metrics(Watcher):
                 case e.Replied(usage=usage) | e.Summarised(usage=usage):
                     self._spent(agent, usage)
                 case e.Stopped(stop=stop):
-                    self._stops.labels(agent, stop.limit).inc()
+                    self._stops(agent, stop.limit).inc()
                 case e.Settled(question=question, verdict=verdict):
-                    self._settled.labels(agent, verdict.how).inc()
+                    self._settled(agent, verdict.how).inc()
                     if verdict.how == "answered":
                         _remember(self._answers, question, (agent, verdict.at))
                 case e.Ended(status=status, error=error):
-                    self._ended.labels(agent, status).inc()
+                    self._ended(agent, status).inc()
                     self._heard.pop(run.id, None)
                     if error and error.limit:
-                        self._stops.labels(agent, error.limit).inc()
+                        self._stops(agent, error.limit).inc()
 
     def _spent(self, agent: str, usage: Usage) -> None:
         for kind in ("input", "output", "cache_write", "cache_read"):
-            self._tokens.labels(agent, kind).inc(getattr(usage, f"{kind}_tokens"))
+            self._tokens(agent, kind).inc(getattr(usage, f"{kind}_tokens"))
         if usage.dollars is None:
-            self._unpriced.labels(agent).inc()
+            self._unpriced(agent).inc()
         else:
-            self._spend.labels(agent).inc(usage.dollars)
+            self._spend(agent).inc(usage.dollars)
 
     async def scrape(self) -> bytes:
         now = await self._store.read(figures, self._store.clock.now())
@@ -103,7 +105,7 @@ class Metrics(Watcher):
         self._post_age.set(now.post_age)
         for question, asked in (await self._store.read(asked_at, list(self._answers))).items():
             if answer := self._answers.pop(question, None):
-                self._answer.labels(answer[0]).observe(answer[1] - asked)
+                self._answer(answer[0]).observe(answer[1] - asked)
         return generate_latest(self._registry)
 
 

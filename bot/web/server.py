@@ -105,7 +105,7 @@ class WebServer:
             except Exception as error:
                 response = error_response(error, self._deployment.config)
             resource = request.match_info.route.resource
-            self._metrics.responses.labels(resource.canonical if resource else "", response.status).inc()
+            self._metrics.responses(resource.canonical if resource else "", response.status).inc()
             return response
 
         def with_config(serve: Callable[..., Awaitable[web.StreamResponse]]) -> Handler:

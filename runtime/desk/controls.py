@@ -94,7 +94,8 @@ async def plan_rerun(config: Config, store: Store, row: RunRow) -> tuple[Started
     run = await store.read(reads.run_state, row.id)
     about = {"message": run.started.message, "requester": row.requester, "trigger": row.trigger, "rerun_of": row.id}
     try:
-        started = starts.starting(config, target_of(row), "rerun", run.context["input"], **about)
+        input = starts.checked_input(config, target_of(row), run.context["input"])
+        started = starts.starting(config, target_of(row), "rerun", input, **about)
     except starts.CannotStart as error:
         raise Refusal("wrong_state", f"Run {row.id} cannot be rerun. {error}") from None
     return replace(started, channel=latest.channel, thread=latest.thread, dry=row.dry), latest

@@ -13,6 +13,7 @@ from runtime.desk.arrival import Arrival, Message
 from runtime.engine.deployment import Deployment
 from runtime.engine.starts import new_id, starting
 from runtime.fields import Invalid
+from runtime.ports import Json
 from runtime.record.events import Event, Settled
 from runtime.record.questions import Choice, Question, Verdict
 from runtime.store import people
@@ -270,7 +271,7 @@ async def _start(arrival: Arrival) -> Receipt:
         raise _not_allowed(name)
 
     id, place = new_id(deployment.clock.now()), message.place
-    about = {"message": text, "requester": message.by, "channel": place.channel, "thread": place.thread}
+    about: Json = {"message": text, "requester": message.by, "channel": place.channel, "thread": place.thread}
     started = starting(config, f"agent.{name}", "chat", **about)
     heard = replace(arrival.heard(first=True), text=text)
     once = [arrival.once, Once(thread_key(place), id)]

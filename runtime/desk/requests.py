@@ -88,6 +88,7 @@ async def start(
     try:
         if isinstance(definition, Agent) and not (definition.script or input or about.get("message", "").strip()):
             raise starts.CannotStart(f"{target} has no script, so it needs a `message` or an `input`.")
+        input = starts.checked_input(config, target, input)
         new = NewRun(id, starts.starting(config, target, "api", input, **about), Priority.UNATTENDED, "api")
     except starts.CannotStart as error:
         return await known_or(Refusal("invalid_input", str(error)), store, once)

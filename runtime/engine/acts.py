@@ -85,7 +85,7 @@ async def _send(deployment: Deployment, journal: Journal, act: Send) -> e.Event:
     except Fault as fault:
         if fault.in_doubt and call.sent_at is not None:
             return e.Lost(call.id, fault.message)
-        return codec.as_stored(e.Returned(call.id, Outcome(error=requests.failure_of(fault)), fault.attempts))
+        return codec.as_stored(e.Returned(call.id, requests.failed(fault), fault.attempts))
     try:
         # A model reads the text and a template the value, so only one of them is kept.
         outcome = Outcome(text=result.text) if call.talk else Outcome(result.value)

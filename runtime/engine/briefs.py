@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from runtime.config.agents import Agent, Function
 from runtime.config.config import Config
@@ -17,6 +18,7 @@ from runtime.record.run import CHECK_TASK, FINISH, READ_RESULT, Run, Talk
 from runtime.store.transition import digest
 
 _STRENGTH: list[Effect] = ["read", "idempotent", "write"]
+_ASKS = Approval().model_dump(mode="json")
 _TEXT = {"type": "string"}
 _CHECK_TASK = {
     "name": CHECK_TASK,
@@ -47,6 +49,7 @@ def is_due(run: Run, talk: Talk) -> bool:
     return bool(talk.long_results) and READ_RESULT not in talk.brief["built_in"]
 
 
+@lru_cache(maxsize=4096)
 def tool_name(target: str) -> str:
     """A name that the model's API accepts, and that no other target has."""
     name = target.replace(".", "__", 1)
@@ -64,11 +67,11 @@ async def write(deployment: Deployment, run: Run, talk: Talk) -> Json:
     options = (owner.model.options if profile == owner.model.profile else {}) | choice.options
 
     entries = _entries(config, run, talk, owner)
-    described = await asyncio.gather(*(_describe(deployment, entry.tool) for entry in entries), return_exceptions=True)
+    described = await _describe_all(deployment, [entry.tool for entry in entries])
     offers: dict[str, Json] = {}
     tools, missing = [], []
-    for entry, tool in zip(entries, described, strict=True):
-        if isinstance(tool, Fault):
+    for entry in entries:
+        if isinstance(tool := described[entry.tool], Fault):
             missing.append(f"{tool_name(entry.tool)} cannot be used just now: {tool}")
             continue
         if isinstance(tool, BaseException):
@@ -119,7 +122,15 @@ def _approval(entry: ToolEntry, tool: Tool) -> Json | None:
         return entry.approval.model_dump(mode="json")
     # A child agent's calls ask for themselves.
     unasked = entry.approval == "never" or tool.effect == "read" or entry.tool.startswith("agent.")
-    return None if unasked else Approval().model_dump(mode="json")
+    return None if unasked else _ASKS
+
+
+async def _describe_all(deployment: Deployment, targets: list[str]) -> Mapping[str, Tool | BaseException]:
+    """Servers that have to be waited for are waited for together."""
+    known = {target: tool for target in targets if (tool := deployment.tools.known(target))}
+    others = [target for target in targets if target not in known]
+    found = await asyncio.gather(*(_describe(deployment, target) for target in others), return_exceptions=True)
+    return known | dict(zip(others, found, strict=True))
 
 
 async def _describe(deployment: Deployment, target: str) -> Tool:
@@ -142,16 +153,14 @@ def schema_of(callee: Agent | Function) -> Json:
 async def effect_of(deployment: Deployment, target: str) -> Effect:
     """The strongest effect of all that it can reach. What cannot be asked about is a write."""
     effects: set[Effect] = {"read"}
-    ahead, seen = [target], {target}
-    while ahead:
-        if (callee := deployment.config.callee(each := ahead.pop())) is None:
-            try:
-                effects.add((await deployment.tools.describe(each)).effect)
-            except Fault:
-                effects.add("write")
-            continue
+    config = deployment.config
+    callees = {name: callee for name in config.reach(target) if (callee := config.callee(name))}
+    for callee in callees.values():
         for step in (callee.script if isinstance(callee, Agent) else callee.steps).values():
             effects.add(step.http.strength if step.http else "write" if step.kind == "start" else "read")
-        ahead += callee.targets - seen
-        seen |= callee.targets
+    for tool in {target}.union(*(callee.targets for callee in callees.values())) - callees.keys():
+        try:
+            effects.add((await deployment.tools.describe(tool)).effect)
+        except Fault:
+            effects.add("write")
     return max(effects, key=_STRENGTH.index)

@@ -77,13 +77,12 @@ def spawned(scene: Scene, call: Call) -> e.Event:
         if not isinstance(message, str) or call.arguments.keys() - {"message", "input"}:
             return e.Returned(call.id, refused("An agent is called with `message`, which is text, and `input`."))
     try:
-        definition = definition_of(scene.config, call.target)
-        input = checked_input(definition, call.target, input)
+        input = checked_input(scene.config, call.target, input)
     except CannotStart as problem:
         return e.Returned(call.id, refused(str(problem)))
     if call.talk:
         # Other keys pass through from a caller, but a model fills only the fields that the author gave it.
-        input = {name: input[name] for name in definition.input}
+        input = {name: input[name] for name in definition_of(scene.config, call.target).input}
     return e.Spawned(call.id, derived_id(scene.run.id, call.id), message, input)
 
 

@@ -17,6 +17,7 @@ from runtime.record.values import Stop
 FIRING_TOKENS = "firing.tokens"
 
 _LONGEST_CYCLE = 4
+_TOGETHER = 0.05
 _PERIODS = {"day": "%Y-%m-%d", "month": "%Y-%m"}
 _LASTING = ("firing.", "spend.", "delegation.", "timeout")
 
@@ -65,11 +66,14 @@ def payers(run: Run) -> list[str]:
 
 
 def caps(run: Run, config: Config, now: float) -> Iterator[Cap]:
-    owners = {name: config.agents[name].limits.spend for name in payers(run) if name in config.agents}
-    for payer, spend in {"": config.settings.execution.spend, **owners}.items():
-        for period, dollars in (("day", spend.day), ("month", spend.month)):
-            if dollars is not None:
-                yield Cap(spend_key(period, now, payer), f"spend.{period}", payer, dollars)
+    for payer in ("", *payers(run)):
+        if payer and payer not in config.agents:
+            continue
+        spend = config.agents[payer].limits.spend if payer else config.settings.execution.spend
+        if spend.day is not None:
+            yield Cap(spend_key("day", now, payer), "spend.day", payer, spend.day)
+        if spend.month is not None:
+            yield Cap(spend_key("month", now, payer), "spend.month", payer, spend.month)
 
 
 def tallies_needed(run: Run, config: Config, now: float) -> list[str]:
@@ -113,8 +117,11 @@ def time_limit(scene: Scene) -> Stop:
         clocks += [("firing.timeout", run.firing.seconds + used, execution.firing.timeout)]
     if lineage and lineage.seconds is not None and not run.conclusion:
         clocks += [(lineage.limit, scene.clock, lineage.seconds)]
-    # Of two that end together, the lasting one is the one to name.
-    limit, used, allowed = min(reversed(clocks), key=lambda clock: round(clock[2] - clock[1], 1))
+    limit, used, allowed = clocks.pop()
+    for other in reversed(clocks):
+        # Of two that end together, the lasting one is the one to name.
+        if other[2] - other[1] < allowed - used - _TOGETHER:
+            limit, used, allowed = other
     return Stop("out_of_time", limit, min(used, allowed), allowed)
 
 

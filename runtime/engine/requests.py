@@ -25,8 +25,8 @@ def bounds_of(step: Step | None, attempts_left: int | None) -> Bounds:
     return Bounds(step.timeout, tries, on, attempts_left)
 
 
-def failure_of(fault: Fault) -> Failure:
-    return Failure(fault.kind, fault.message, fault.limit)
+def failed(fault: Fault) -> Outcome:
+    return Outcome(error=Failure(fault.kind, fault.message, fault.limit))
 
 
 async def brief(deployment: Deployment, run: Run, talk: Talk) -> list[e.Event]:
@@ -104,4 +104,4 @@ def _faulted(journal: Journal, talk: Talk, fault: Fault) -> list[e.Event]:
         return [e.Closed(talk.id, Outcome(error=replace(spent, message=f"{spent.message} {fault.message}")))]
     if fault.kind in _PASSING and not own_rules:
         return [recovery.faulted(journal.scene(), fault.message, fault.retry_after)]
-    return [e.Closed(talk.id, Outcome(error=failure_of(fault)))]
+    return [e.Closed(talk.id, failed(fault))]

@@ -34,11 +34,11 @@ def derived_id(run: str, *parts: str) -> str:
 
 def definition_of(config: Config, target: str) -> Agent | Function:
     """`target` is `agent.NAME` or `function.NAME`."""
+    if definition := config.callee(target):
+        return definition
     kind, _, name = target.partition(".")
     known = config.agents if kind == "agent" else config.functions
-    if name not in known:
-        raise CannotStart(f"There is no {kind} `{name}`{suggest(name, known)}")
-    return known[name]
+    raise CannotStart(f"There is no {kind} `{name}`{suggest(name, known)}")
 
 
 def document_of(definition: Agent | Function) -> Json:
@@ -48,12 +48,10 @@ def document_of(definition: Agent | Function) -> Json:
     return _documents[id(definition)]
 
 
-def starting(config: Config, target: str, origin: Origin, input: Any = None, **about: Any) -> Started:
-    """The first event of a run. `about` gives its other fields. In chat, the model collects the input."""
+def starting(config: Config, target: str, origin: Origin, input: Json | None = None, **about: Any) -> Started:
+    """The first event of a run. `input` is what `checked_input` gave, and `about` gives its other fields."""
     definition = definition_of(config, target)
     kind, name = target.split(".", 1)
-    if origin != "chat":
-        input = checked_input(definition, name, {} if input is None else input)
     about["message"] = config.secrets.scrub(about.get("message") or "")
     input = config.secrets.scrub(input or {})
     return Started(
@@ -61,11 +59,11 @@ def starting(config: Config, target: str, origin: Origin, input: Any = None, **a
     )
 
 
-def checked_input(definition: Agent | Function, name: str, input: Any) -> Json:
+def checked_input(config: Config, target: str, input: Any) -> Json:
     try:
-        return conform(definition.input, input)
+        return conform(definition_of(config, target).input, input)
     except Invalid as problem:
-        raise CannotStart(f"The input does not suit {name}: {problem}") from None
+        raise CannotStart(f"The input does not suit {target.partition('.')[2]}: {problem}") from None
 
 
 def triggered(
@@ -78,7 +76,7 @@ def triggered(
     try:
         context: Json = {"input": input, "message": trigger.message or ""}
         input = input | fill(trigger.input, context) if isinstance(input, dict) else input
-        context["input"] = checked_input(definition_of(config, target), trigger.agent, input)
+        input = context["input"] = checked_input(config, target, input)
         message = context["message"] = fill_text(trigger.message or "", context)
         channel = _named(trigger.channel, context, CHANNEL, "channel", "a channel")
         requester = _named(trigger.requester, context, PERSON, "requester", "a user id or an email")

@@ -3,8 +3,7 @@
 import asyncio
 import random
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -129,9 +128,10 @@ class _Attempts(Generic[T]):
 
     async def _once(self) -> tuple[T] | Fault:
         """A fault is returned, not raised, so that one raised by `before` is never taken for the peer's."""
-        async with self._admission() as refusal:
-            if refusal:
-                return refusal
+        gate = self._route.gate
+        if gate and isinstance(entered := await self._within(self._overall, gate.enter, lambda: False), Fault):
+            return entered
+        try:
             self._made += 1
             if self._call.connect:
                 connected = await self._within(self._deadline(), self._call.connect, lambda: False)
@@ -142,18 +142,8 @@ class _Attempts(Generic[T]):
                 await before()
             self._overall = self._overall or self._from_now(self._route.timeout)
             return await self._within(self._deadline(), self._call.send, self._call.may_have_left)
-
-    @asynccontextmanager
-    async def _admission(self) -> AsyncIterator[Fault | None]:
-        gate = self._route.gate
-        if gate is None:
-            yield None
-        elif isinstance(entered := await self._within(self._overall, gate.enter, lambda: False), Fault):
-            yield entered
-        else:
-            try:
-                yield None
-            finally:
+        finally:
+            if gate:
                 gate.leave()
 
     async def _within(
@@ -180,11 +170,11 @@ class _Attempts(Generic[T]):
 
     def _deadline(self) -> Deadline:
         """The earliest. The deployment's is reckoned first, so that it is the one named in a tie."""
-        deadlines = [self._overall or self._from_now(self._route.timeout)]
+        earliest, now = self._overall or self._from_now(self._route.timeout), self._clock.now()
         for name, seconds in (("timeout", self._call.bounds.timeout), ("request_timeout", self._route.request_timeout)):
-            if seconds is not None:
-                deadlines.append(self._from_now(Limit(name, seconds)))
-        return min(deadlines, key=lambda deadline: deadline.at)
+            if seconds is not None and now + seconds < earliest.at:
+                earliest = Deadline(now + seconds, Limit(name, seconds))
+        return earliest
 
     def _attempts_remain(self) -> bool:
         left = self._call.bounds.attempts_left

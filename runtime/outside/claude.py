@@ -15,6 +15,8 @@ from runtime.ports import Fault, Json, Reply, Request, Usage
 
 Client = AsyncAnthropic | AsyncAnthropicBedrock | AsyncAnthropicVertex
 
+_EVENTS = AsyncStream[object]
+
 CACHED = {"cache_control": {"type": "ephemeral"}}
 ERROR_STATUSES = {
     "invalid_request_error": 400,
@@ -35,6 +37,12 @@ DELTA_FIELDS = {
 }
 
 
+class _Direct(AsyncAnthropic):
+    def platform_headers(self) -> dict[str, str]:
+        """The API needs no description of this machine, and each header is copied several times in a request."""
+        return {}
+
+
 class Claude:
     def __init__(self, peer: str, profile: ModelProfile, secrets: Secrets) -> None:
         """Raises Fault if the profile lacks a key, a region, a project or its cloud's library."""
@@ -42,6 +50,9 @@ class Claude:
         self._profile = profile
         self._malformed = provider.MALFORMED + _cloud_errors(peer, profile)
         self._client = _client(peer, profile, secrets)
+        self._direct = profile.provider == "anthropic"
+        # A whole address is parsed once. The cloud clients look for the bare path, and rewrite it.
+        self._url = f"{str(self._client.base_url).rstrip('/') if self._direct else ''}/v1/messages"
 
     async def close(self) -> None:
         await self._client.close()
@@ -78,7 +89,7 @@ class Claude:
             body["system"] = [{"type": "text", "text": request.system, **CACHED}]
         elif request.tools:
             body["tools"] = _mark_last(body["tools"])
-        if self._profile.provider == "anthropic":
+        if self._direct:
             return CACHED | body
         # A mark on the block itself is the form that every cloud takes.
         last = body["messages"][-1]
@@ -88,12 +99,9 @@ class Claude:
     async def _post(self, body: Json) -> AsyncStream[object]:
         # `messages.create` walks the whole transcript in Python and builds a model of each event. Bytes and
         # `object` skip both. The cloud clients need a dict, because they move the model's name into the path.
-        direct = self._profile.provider == "anthropic"
-        sent: Json = {"content": provider.encode(self._peer, body)} if direct else {"body": body}
+        sent: Json = {"content": provider.encode(self._peer, body)} if self._direct else {"body": body}
         try:
-            return await self._client.post(
-                "/v1/messages", cast_to=object, stream=True, stream_cls=AsyncStream[object], **sent
-            )
+            return await self._client.post(self._url, cast_to=object, stream=True, stream_cls=_EVENTS, **sent)
         except anthropic.APIError:
             raise
         except Exception as error:
@@ -134,7 +142,7 @@ def _client(peer: str, profile: ModelProfile, secrets: Secrets) -> Client:
 
     key = profile.api_key.get_secret_value() if profile.api_key else None
     if profile.provider == "anthropic":
-        return AsyncAnthropic(
+        return _Direct(
             api_key=needed(key, "api_key", "ANTHROPIC_API_KEY"),
             base_url=profile.base_url or secrets.get("ANTHROPIC_BASE_URL"),
             **common(),

@@ -34,7 +34,8 @@ class McpServer:
         self._route = Route(
             f"The MCP server {name}", clock, config.secrets, timeout, profile.request_timeout, profile.retry, gate
         )
-        self._tools: dict[str, Tool] = {}
+        self.tools: dict[str, Tool] = {}
+        """As last listed."""
         self._outage: Fault | None = None
         """Why `describe` last waited in vain. Until a listing succeeds, it does not wait again."""
         self._link: Link | None = None
@@ -53,7 +54,7 @@ class McpServer:
             await asyncio.wait([link.owner for link in self._unclosed])
 
     async def describe(self, tool: str) -> Tool:
-        if tool not in self._tools:
+        if tool not in self.tools:
             if self._outage:
                 raise replace(self._outage)
             try:
@@ -61,13 +62,13 @@ class McpServer:
             except Fault as fault:
                 self._outage = fault
                 raise
-        if tool not in self._tools:
-            raise NoSuchTool("rejected", f"{self._route.peer} has no tool {tool}{suggest(tool, self._tools)}")
-        return self._tools[tool]
+        if tool not in self.tools:
+            raise NoSuchTool("rejected", f"{self._route.peer} has no tool {tool}{suggest(tool, self.tools)}")
+        return self.tools[tool]
 
     async def listed(self) -> dict[str, Tool]:
         await self._chore(lambda: self._checked_link(always=False))
-        return self._tools
+        return self.tools
 
     async def call(self, tool: str, arguments: Json, sending: Sending) -> Result:
         link: Link
@@ -86,7 +87,7 @@ class McpServer:
 
     async def _look_for(self, tool: str) -> None:
         await self._checked_link(always=False)
-        if tool not in self._tools:
+        if tool not in self.tools:
             await self._refresh()
 
     async def _checked_link(self, always: bool) -> Link:
@@ -121,7 +122,7 @@ class McpServer:
         return link
 
     async def _list(self, link: Link) -> None:
-        self._tools = {tool.name: self._tool(tool) for tool in await link.list_tools()}
+        self.tools = {tool.name: self._tool(tool) for tool in await link.list_tools()}
         self._outage = None
 
     def _tool(self, listed: types.Tool) -> Tool:

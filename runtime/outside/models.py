@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from runtime.clock import Clock
 from runtime.config.config import Config
@@ -86,7 +86,7 @@ class ModelProfiles:
 
     def identity(self, profile: str) -> str:
         found = self._profiles.get(profile)
-        return hashlib.sha256(f"{found.provider} {found.model}".encode()).hexdigest()[:16] if found else ""
+        return _identity(found.provider, found.model) if found else ""
 
     async def ask(self, request: Request) -> Reply:
         opened = self._open(request.profile)
@@ -132,6 +132,11 @@ class ModelProfiles:
         route = Route(peer, self._clock, secrets, timeout, profile.request_timeout, profile.retry, gate)
         self._opened[name] = _Opened(route, provider, profile.options.model_dump(), pricer(profile))
         return self._opened[name]
+
+
+@cache
+def _identity(provider: str, model: str) -> str:
+    return hashlib.sha256(f"{provider} {model}".encode()).hexdigest()[:16]
 
 
 def _after(request: Request, fault: Fault) -> Request:

@@ -35,7 +35,13 @@ class ToolProfiles:
         self._retire(list(self._servers))
         await self._retiring.close()
 
+    def known(self, name: str) -> Tool | None:
+        server, _, tool = name.partition(".")
+        return self._servers[server].tools.get(tool) if server in self._servers else None
+
     async def describe(self, name: str) -> Tool:
+        if known := self.known(name):
+            return known
         server, _, tool = name.partition(".")
         with self._retiring.using(self._server(server)) as asked:
             described = await asked.describe(tool)

@@ -20,7 +20,7 @@ def encode(value: object) -> str:
     """A field at its default is left out, so changing a default changes the format."""
     adapter = _adapter(type(value))
     try:
-        return adapter.dump_json(value, exclude_defaults=True).decode()
+        return adapter.serializer.to_json(value, exclude_defaults=True).decode()
     except PydanticSerializationError:
         # JSON from outside can hold half a surrogate pair, which is not text.
         plain = adapter.dump_python(value, exclude_defaults=True)
@@ -37,7 +37,7 @@ def as_json(value: object) -> Any:
 
 
 def decode(cls: type[T], text: str) -> T:
-    value: T = _adapter(cls).validate_json(text)
+    value: T = _adapter(cls).validator.validate_json(text)
     return value
 
 

@@ -128,6 +128,9 @@ class ScriptedTools:
         self._used: Counter[tuple[str, int]] = Counter()
 
     async def describe(self, name: str) -> Tool:
+        return self.known(name)
+
+    def known(self, name: str) -> Tool:
         server, _, tool = name.partition(".")
         hinted = self._scripts[name].effect if name in self._scripts else None
         return Tool(name, {"type": "object"}, self._servers[server].effects.get(tool, hinted or "write"))

@@ -18,28 +18,32 @@ Shape = tuple[tuple[str, int | None], ...]
 class _Plan:
     def __init__(self, dialect: Dialect, statement: Any, shape: Shape) -> None:
         # Each value is a marker of itself, so the compiled parameters show where it goes.
-        markers = {name: _Slot(name) if n is None else [_Slot(name, i) for i in range(n)] for name, n in shape}
+        markers = {name: _Slot(name) if n is None else [_Slot((name, i)) for i in range(n)] for name, n in shape}
         compiled = statement.compile(dialect=dialect, column_keys=list(markers))
         expanded = compiled.construct_expanded_state(markers)
         processors = {name: bind.type.bind_processor(dialect) for bind, name in compiled.bind_names.items()}
         processors |= expanded.processors
         self.sql: str = expanded.statement
-        self._slots = [(expanded.parameters[name], processors.get(name)) for name in expanded.positiontup]
+        slots = [expanded.parameters[name] for name in expanded.positiontup]
+        self._keys = [slot.key if isinstance(slot, _Slot) else at for at, slot in enumerate(slots)]
+        self._constants = {at: slot for at, slot in enumerate(slots) if not isinstance(slot, _Slot)}
+        self._lists = [name for name, length in shape if length is not None]
+        self._processed = [(at, each) for at, name in enumerate(expanded.positiontup) if (each := processors.get(name))]
         self.row: Callable[[Any], Any] | None = None
 
-    def values(self, given: Json) -> list[Any]:
-        values = []
-        for slot, process in self._slots:
-            value = slot
-            if type(slot) is _Slot:
-                value = given[slot.name] if slot.index is None else given[slot.name][slot.index]
-            values.append(process(value) if process else value)
+    def values(self, given: dict[Any, Any]) -> list[Any]:
+        if self._constants or self._lists:
+            items = {(name, index): item for name in self._lists for index, item in enumerate(given[name])}
+            given = given | self._constants | items
+        values = list(map(given.__getitem__, self._keys))
+        for at, process in self._processed:
+            values[at] = process(values[at])
         return values
 
 
 class _Slot:
-    def __init__(self, name: str, index: int | None = None) -> None:
-        self.name, self.index = name, index
+    def __init__(self, key: str | tuple[str, int]) -> None:
+        self.key = key
 
 
 _plan = lru_cache(maxsize=1024)(_Plan)
@@ -56,7 +60,7 @@ def run(connection: Connection, statement: Any, *parameters: Json) -> Sequence[A
     if (driver := sqlite_of(connection)) is None:
         result = connection.execute(statement, parameters)
         return result.all() if result.returns_rows else ()
-    shape = tuple((name, len(value) if type(value) is list else None) for name, value in parameters[0].items())
+    shape = tuple([(name, len(value) if type(value) is list else None) for name, value in parameters[0].items()])
     plan = _plan(connection.dialect, statement, shape)
     try:
         if len(parameters) > 1:

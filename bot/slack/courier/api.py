@@ -1,6 +1,5 @@
 """Calls to Slack's Web API, with every way of failing sorted into "later" and "never"."""
 
-import asyncio
 from collections.abc import AsyncIterator, Mapping
 from copy import copy
 from typing import Any
@@ -13,8 +12,6 @@ from bot.slack.workspace import Workspace
 from runtime.clock import Clock
 from runtime.ports import Json
 
-TIMEOUT = 20.0
-"""In real seconds: moving the clock does not stop a request that is on its way."""
 LONGEST_RETRY_AFTER = 3600
 
 _Rate = tuple[str, str]
@@ -95,8 +92,7 @@ class Api:
         # Slack's reading methods take no JSON.
         body: Json = {"params" if method.startswith("conversations.") else "json": given}
         try:
-            async with asyncio.timeout(TIMEOUT):
-                response = await self.workspace.client.api_call(method, **body)
+            response = await self.workspace.client.api_call(method, **body)
         except SlackApiError as error:
             raise self._sort(error, rate, channel) from None
         except FAULTS as error:
