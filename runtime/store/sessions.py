@@ -56,13 +56,16 @@ class Inline:
         # Waiting for another writer would hold up the loop.
         self._writer.exec_driver_sql("PRAGMA busy_timeout=0")
         self._disk = ThreadPoolExecutor(1, "commits")
+        self._writing = False
 
     async def glance(self, query: Work[T]) -> T:
-        driver = prepared.sqlite_of(self._reader)
+        # Each commit empties every other connection's cache of pages.
+        connection = self._reader if self._writing else self._writer
+        driver = prepared.sqlite_of(connection)
         assert driver
         driver.execute("BEGIN")
         try:
-            return query(self._reader)
+            return query(connection)
         finally:
             driver.rollback()
 
@@ -71,6 +74,7 @@ class Inline:
         writer, driver = self._writer, prepared.sqlite_of(self._writer)
         assert driver
         await self._begin()
+        self._writing = True
         try:
             before = driver.total_changes
             result = work(writer)
@@ -81,6 +85,8 @@ class Inline:
         except BaseException:
             driver.rollback()
             raise
+        finally:
+            self._writing = False
         return result
 
     async def _begin(self) -> None:
