@@ -1,10 +1,11 @@
 """Handrail beside its rivals. They take turns, each time in a new process with a new database."""
 
+from functools import partial
 from statistics import median
 
 from benchmarks.process import configure, disk, running
 from benchmarks.report import Figure, Options, medians
-from benchmarks.world import new_world
+from benchmarks.world import QUIET, new_world
 
 AT_ONCE = 32
 CPU, RATE = f"Bot CPU per conversation, {AT_ONCE} at once, ms", f"Conversations a second, {AT_ONCE} at once"
@@ -24,7 +25,7 @@ async def _trial(options: Options, name: str) -> dict[str, float]:
             async with bot.measure("messages alone", alone):
                 messages = await world.crowd(world.chat, alone)
             async with bot.measure("conversations alone", alone):
-                clicks = await world.crowd(world.converse, alone)
+                clicks = await world.crowd(partial(world.converse, reading=QUIET), alone)
             before = disk(world)
             async with bot.measure(f"conversations {AT_ONCE} at once", many) as used:
                 await world.crowd(world.converse, many, AT_ONCE)

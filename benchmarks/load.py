@@ -78,6 +78,10 @@ async def burst(options: Options) -> list[Figure]:
                     Figure(f"Acknowledgement, {name}, ms", acks, acks["p99"], " ms", at_most=100),
                     Figure("  Their turns", turns | {"stand-ins' ms": used.world, "MB": bot.memory}),
                 ]
+    async with new_world(options) as world, running(world, "floor"):
+        await world.converse(world.person(0))
+        world.on_request = think
+        figures.append(Figure("The floor's, at once, ms", spread(await _wave(world, people, 0))))
     return figures
 
 

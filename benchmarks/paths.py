@@ -11,6 +11,7 @@ from benchmarks.process import API_KEY, configure, environment, running
 from benchmarks.report import Failed, Figure, Options, growth
 from benchmarks.seed import multiply
 from benchmarks.world import World, new_world, since
+from bot.playground.model import Answer
 
 _LOOK = {"call": "erp.get_invoice", "with": {"invoice": "{{ item }}"}}
 _BATCH = {"steps": {"each": {"for_each": "{{ input.invoices }}", **_LOOK}}}
@@ -30,6 +31,18 @@ async def _ending(session: aiohttp.ClientSession, path: str, body: object) -> ob
     if run["status"] != "completed":
         raise Failed(f"{path} ended as {run['status']}: {run['error']}")
     return run["output"]
+
+
+async def _streamed(world: World, person: str, text: str) -> None:
+    """The model holds back its last piece until Slack is showing the others."""
+    world.model.respond = lambda _: Answer(text, pause=rest)
+    rest = asyncio.Event()
+    asked = await world.slack.say(person, world.slack.dm(person), "Check INV-0 after 0 look-ups")
+    await world.until(
+        asked.channel, lambda: any(m.stream for m in world.slack.messages(asked.channel, asked)), "a stream"
+    )
+    rest.set()
+    await world.answer(asked)
 
 
 async def _command(world: World, *words: object) -> float:
@@ -62,10 +75,15 @@ async def _trial(options: Options, times: int) -> dict[str, float]:
             if sum(result["ok"] for result in results) != items:
                 raise Failed("An item failed.")
 
-            world.model.respond = lambda _: _PARAGRAPH * 80 * times + "Done with INV-0."
+            text = _PARAGRAPH * 80 * times + "Done with INV-0."
+            world.model.respond = lambda _: text
             start = time.perf_counter()
             await world.answer(await world.slack.say(person, world.slack.dm(person), "Check INV-0 after 0 look-ups"))
             took["An answer of 16,000 characters"] = since(start)
+
+            async with bot.measure("a streamed answer", 1) as used:
+                await _streamed(world, world.person(1), text)
+            took["The same, streamed to Slack: bot CPU"] = used.bot
         await multiply(world, [answered], runs=items)
         for name, words in {
             "`check --offline`, 10 scripts": ("check", "--offline"),
