@@ -104,8 +104,8 @@ class Driver:
         paused = self._deployment.store.pauses.current is not None
         if paused or self._starts_nothing():
             new = []
-            # Its children work in its place, so it has none to give until they are back.
-            if working and not self._tasks and (paused or self._closing or not journal.run.waits_on_work):
+            # Children at work are left to finish: waiting for them could keep a person waiting for minutes.
+            if working and not self._tasks:
                 journal.record([e.HandedBack()])
                 return await self._release(self._deployment.clock.now())
         if not working and not self._tasks:

@@ -269,11 +269,6 @@ class Run:
         return any(call.sent_at is not None for call in self.calls.values())
 
     @property
-    def waits_on_work(self) -> bool:
-        """Whether one of its calls is a child that has neither parked nor ended."""
-        return any(call.child and not (call.child.paused or call.child.report) for call in self.calls.values())
-
-    @property
     def recheck(self) -> str | None:
         """Its lineage's, for as long as beginning it anew would do nothing twice."""
         return self.started.lineage.recheck if self.started.lineage and not self.changes else None

@@ -128,9 +128,12 @@ class ScriptedTools:
         self._used: Counter[tuple[str, int]] = Counter()
 
     async def describe(self, name: str) -> Tool:
-        return self.known(name)
+        return self._tool(name)
 
-    def known(self, name: str) -> Tool:
+    def known(self, name: str) -> Tool | None:
+        return self._tool(name) if name.partition(".")[0] in self._servers else None
+
+    def _tool(self, name: str) -> Tool:
         server, _, tool = name.partition(".")
         hinted = self._scripts[name].effect if name in self._scripts else None
         return Tool(name, {"type": "object"}, self._servers[server].effects.get(tool, hinted or "write"))

@@ -114,7 +114,7 @@ async def test_unattended_work_gives_its_place_to_a_person_between_rounds(team, 
     assert len(team.erp.calls) == 1
 
 
-async def test_a_parent_gives_its_place_once_its_child_is_back_and_starts_no_other_first(team):
+async def test_a_person_does_not_wait_for_an_unattended_parents_child(team):
     team.settings(execution={"concurrency": 1, "function": {"parallel": 1}})
     team.erp.add("slow", held := Held())
     team.function("f", "steps: {go: {call: erp.slow}}")
@@ -124,13 +124,10 @@ async def test_a_parent_gives_its_place_once_its_child_is_back_and_starts_no_oth
     run = await team.begin("agent.job")
     await called(team, "slow")
     thread = await team.ask("Hello")
-    await team.until(lambda: team.row(thread))
+    await team.rests(thread, "completed")
     held.let_go()
     await team.rests(run, "completed")
     assert [each.tool for each in team.erp.calls] == ["slow", "look", "slow"]
-    kinds = e.Spawned | e.Reported | e.HandedBack
-    order = [type(event) for event in await team.events(run) if isinstance(event, kinds)]
-    assert order == [e.Spawned, e.Reported, e.HandedBack, e.Spawned, e.Reported]
 
 
 # Functions
