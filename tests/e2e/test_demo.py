@@ -48,16 +48,17 @@ async def test_an_invoice_is_asked_about_approved_and_paid(tmp_path):
 async def test_skipping_ahead_shows_a_timeout_and_the_monday_digest(tmp_path):
     async with demo(tmp_path) as url, browse(url) as tab:
         await tab.open("#finance")
+        # The digest comes first, so that whatever today is, no later skip lands in the middle of it.
+        await tab.skip(to="schedule")
+        await tab.see("INV-1003")
         await tab.send("@handrail invoice: settle INV-1002")
         await tab.open_thread("settle INV-1002")
         await tab.see("Approve")
         for _ in range(5):
             await tab.skip("1 hour")
         await tab.see("@controllers")
-        for _ in range(7):
-            await tab.skip("1 day")
+        await tab.skip("1 day")
         await tab.see("was not paid")
-        await tab.see("INV-1003")
 
 
 async def test_a_config_of_ones_own_starts_without_its_variables_and_has_its_channels(tmp_path):

@@ -115,6 +115,8 @@ async def test_sigterm_ten_calls_into_a_turn_sees_the_call_through_and_repeats_n
     async def look(arguments):
         if arguments["n"] == 9:
             team.process.terminate()
+            # The worker is told straight after Slack's connection has closed, and gives no sign of it.
+            await team.slack.until(lambda: not team.slack._state.delivery.connections)
             await asyncio.sleep(0.5)
         return arguments
 

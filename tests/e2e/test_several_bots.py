@@ -4,12 +4,14 @@ import asyncio
 import signal
 
 import pytest
+from sqlalchemy import select
 
 from bot.app import Bot
 from bot.playground.model_answers import Answer, call
 from runtime.config.loader import load
 from runtime.engine import worker
 from runtime.record import events as e
+from runtime.store import schema
 from tests.support.stores import count
 from tests.support.team import ADMIN, CLERK, Team
 
@@ -103,12 +105,19 @@ async def test_a_slot_fires_once(team, join):
 
 
 async def test_a_run_outlasts_many_leases_while_its_bot_is_well(team, join):
-    team.settings(execution={"recovery": {"lease": 2}})
+    async def renewed():
+        lapses = await team.store.read(lambda connection: connection.scalar(select(schema.runs.c.wake_at)))
+        return lapses > team.clock.now() + 8
+
+    team.settings(execution={"recovery": {"lease": 12}})
     team.model.play(Answer("Done.", hold=(release := asyncio.Event())))
     await team.start()
     await join()
     run = await team.begin("agent.helper", message="Hello")
-    await asyncio.sleep(5)
+    await team.model.asked()
+    for _ in range(8):
+        team.clock.skip(4)
+        await team.until(renewed, "the lease to be renewed")
     release.set()
     await team.rests(run, "completed")
     assert len(team.model.requests) == 1

@@ -21,6 +21,7 @@ from contextlib import AsyncExitStack, suppress
 from textwrap import dedent
 
 import aiohttp
+from sqlalchemy import select
 
 from bot.app import Bot
 from bot.playground.model import ModelServer
@@ -216,7 +217,10 @@ class Team:
 
         async def look():
             nonlocal last
-            row = last = await self.row(run)
+            last = await self.row(run)
+            if not last or await self.store.read(_is_stirring, last.id, self.clock.now()):
+                return None
+            row = last = await self.row(last.id)
             resting = row and row.status not in ("queued", "running")
             return row if resting and (not expected or {row.status, row.reason} & {*expected}) else None
 
@@ -225,6 +229,12 @@ class Team:
         except AssertionError as error:
             record = "\n".join(str(event)[:300] for event in (await self.events(run))[-25:]) if last else ""
             raise AssertionError(f"{error}\n\n{last}\n\n{record}") from None
+
+
+def _is_stirring(connection, run, now):
+    """A run that has been woken keeps its old status until its next commit."""
+    runs = schema.runs.c
+    return connection.scalar(select(runs.holder.is_not(None) | (runs.wake_at <= now)).where(runs.id == run))
 
 
 def _lapse_leases(connection, now):
