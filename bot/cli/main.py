@@ -36,6 +36,8 @@ def _imported(module: str) -> Any:
         return import_module(module)
     finally:
         gc.freeze()
+        # The SDKs are imported later, and most of what a turn makes is freed without a collection.
+        gc.set_threshold(20_000)
         gc.enable()
 
 

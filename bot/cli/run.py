@@ -81,9 +81,8 @@ async def _serve(config: Config) -> None:
     interrupted = on_interruption()
     try:
         async with Bot(config, Clock()) as bot:
-            # Most of what exists now lasts for good, and most of what a turn makes is freed without a collection.
+            # Most of what exists now lasts for good.
             gc.freeze()
-            gc.set_threshold(20_000)
             log.info("running", http=bot.url, slack=config.settings.slack.bot_token is not None)
             if bot.deployment.store.pauses.current:
                 log.warning("all work is paused; `handrail resume` goes on")
