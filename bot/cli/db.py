@@ -31,14 +31,14 @@ def backup(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file that does not exist yet.")],
     folder: ConfigOption = CONFIG,
 ) -> None:
-    """Copy the SQLite database to a file. The bot can keep running."""
+    """Copy the SQLite database to a file. The bot can keep running, and one started on the copy is paused."""
     if file.exists():
         fail(f"{file} exists already. Name a new file.")
     if not file.parent.is_dir():
         fail(f"There is no folder {file.parent}.")
     with_store(
         folder,
-        lambda _, store: store.read(copying.back_up, file),
+        lambda _, store: store.read(copying.back_up, file, store.clock.now()),
         lambda config: _require_sqlite(config, "The database is PostgreSQL. Back it up with pg_dump."),
     )
     typer.echo(f"Saved {file} ({file.stat().st_size:,} bytes).")

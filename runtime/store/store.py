@@ -66,10 +66,11 @@ class Store:
             self._quick = self._pooled if self._shared else Inline(self._address)
             if self._shared:
                 await self.read(postgres.settle, self.clock, _LONGEST_STALL)
-                self.opened, self.pauses = self.clock.now(), await self.read(pauses.read)
+                self.opened = self.clock.now()
                 self._hearing = asyncio.create_task(postgres.listen(self._address, self._id, self.signal))
             elif as_bot and not await self.become_only_bot():
                 raise StoreError(f"Another Handrail is using {self.url.database}. For several, use PostgreSQL.")
+            self.pauses = await self.glance(pauses.read)
         except BaseException:
             await self.close()
             raise

@@ -11,6 +11,7 @@ from bot.cli.main import app
 from bot.playground.messages import Message
 from runtime.clock import Clock
 from runtime.record.values import Status
+from runtime.store import pauses
 from runtime.store.database import REVISION
 from tests.support import saved
 from tests.support.stores import count
@@ -60,6 +61,10 @@ async def test_a_saved_database_is_opened_and_every_run_in_it_finishes(request, 
         assert {row.status for row in rows.values()} == {*Status.__args__}
         saved.configure(team)
         await team.start()
+        if way == "backup":
+            assert "restored from a backup" in team.bot.deployment.store.pauses.current.reason
+            await team.ask("resume all", ADMIN)
+            await team.slack.posted("Work goes on.")
         for name, (person, label) in CLICKS.items():
             [card] = [each for each in team.slack.messages("#finance", rows[name].thread) if label in each.buttons]
             await team.slack.click(person, card, label)
@@ -88,6 +93,7 @@ async def test_a_backup_of_a_bot_at_work_is_whole_and_private_and_overwrites_not
         while not backing_up.done():
             await team.rests(await team.begin("agent.helper"))
         assert "Saved" in backing_up.result().stdout
+        assert (await team.store.read(pauses.read)).current is None
         assert "exists already" in (await db(team.folder, "backup", file)).stderr
     assert (file.stat().st_mode & 0o777, sorted(each.name for each in tmp_path.iterdir())) == (
         0o600,
