@@ -1,10 +1,11 @@
 """The deployment's model profiles."""
 
 import hashlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from typing import Any
 
 from runtime.clock import Clock
 from runtime.config.config import Config
@@ -48,7 +49,11 @@ class _Opened:
         return await _ask_aside(self._send, replace(request, messages=with_notes(request.messages, refused)))
 
     async def _send(self, request: Request) -> Reply:
-        send = partial(self.provider.ask, request, {**self.options, **request.options})
+        options = {**self.options, **request.options}
+        if "max_completion_tokens" in options and (longest := _longest_reply(request.options)):
+            # The profile says what its model calls the limit, and the request how long it is.
+            options["max_completion_tokens"] = longest
+        send = partial(self.provider.ask, request, options)
         reply, attempts = await attempt(self.route, Call(send, bounds=request.bounds))
         dollars = self.pricer(reply.usage) if self.pricer else None
         return replace(reply, usage=replace(reply.usage, dollars=dollars), attempts=attempts)
@@ -101,7 +106,7 @@ class ModelProfiles:
 
     async def _fall_back(self, request: Request, fallback: str, overload: Fault) -> Reply:
         # Other options are written for one model.
-        options = {key: value for key, value in request.options.items() if key == "max_tokens"}
+        options = {"max_tokens": longest} if (longest := _longest_reply(request.options)) else {}
         try:
             reply = await _ask_aside(self.ask, replace(request, profile=fallback, options=options))
         except Fault as fault:
@@ -137,6 +142,10 @@ class ModelProfiles:
 @cache
 def _identity(provider: str, model: str) -> str:
     return hashlib.sha256(f"{provider} {model}".encode()).hexdigest()[:16]
+
+
+def _longest_reply(options: Mapping[str, Any]) -> int | None:
+    return options.get("max_completion_tokens") or options.get("max_tokens")
 
 
 def _after(request: Request, fault: Fault) -> Request:

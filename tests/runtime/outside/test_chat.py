@@ -98,6 +98,17 @@ async def test_max_completion_tokens_replaces_max_tokens(model, open_chat):
     assert reply.max_tokens == 9 and "max_tokens" not in model.requests[0].body
 
 
+@pytest.mark.parametrize("key", ["max_tokens", "max_completion_tokens"])
+async def test_a_steps_longest_reply_holds_by_either_name_and_on_the_fallback(model, open_chat, profile_for, key):
+    model.play(Answer(status=529), "Done.")
+    spare = {"spare": profile_for(model="spare")}
+    models = await open_chat(options={"max_completion_tokens": 9000}, fallback="spare", others=spare)
+    await models.ask(request(options={key: 9}))
+    first, second = (seen.body for seen in model.requests)
+    assert (first["max_completion_tokens"], second["max_tokens"]) == (9, 9)
+    assert "max_tokens" not in first and "max_completion_tokens" not in second
+
+
 @pytest.mark.parametrize(
     ("code", "kind", "requests"), [("insufficient_quota", "rejected", 1), ("rate_limit_exceeded", "rate_limit", 3)]
 )
