@@ -114,10 +114,12 @@ class SlackDirectory:
         """Without the `#`. A DM has none."""
         return None if is_dm(id) else (await self._conversations.get(id)).get("name")
 
-    async def group_dm_members(self, id: str) -> frozenset[str] | None:
-        """None for any other kind of conversation. Its id does not tell, and it holds at most nine people."""
-        if is_dm(id) or not (await self._conversations.get(id)).get("is_mpim"):
-            return None
+    async def is_group_dm(self, id: str) -> bool:
+        """Its id looks like a channel's."""
+        return not is_dm(id) and bool((await self._conversations.get(id)).get("is_mpim"))
+
+    async def group_dm_members(self, id: str) -> frozenset[str]:
+        """It holds at most nine people, so one page has them all."""
         async with _within(self._clock, DEADLINE):
             reply = await self._get("conversations.members", channel=id) or {}
         return frozenset(reply.get("members", ()))

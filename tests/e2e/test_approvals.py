@@ -170,6 +170,15 @@ async def test_a_request_made_in_a_group_dm_reaches_the_approvers_who_are_not_in
     assert (paid(team), team.slack.messages(team.slack.dm(MANAGER))) == ([100], [])
 
 
+async def test_approvers_outside_a_group_dm_are_asked_even_if_slack_will_not_list_its_members(team, asked):
+    group = team.slack.workspace.add_group_dm("C0GROUPDM", [CLERK, ADMIN])
+    team.slack.fail("conversations.members", status=500, times=None)
+    home = await asked(channel=group.id, approval=FINANCE)
+    await team.slack.click(MANAGER, await team.slack.posted("Run erp.pay?", team.slack.dm(MANAGER)), "Approve")
+    await team.rests(home, "completed")
+    assert paid(team) == [100]
+
+
 async def test_stop_closes_the_card_and_a_late_click_changes_nothing(team, asked):
     card = await asked(approval=FINANCE)
     before = card.snapshot()

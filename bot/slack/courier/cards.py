@@ -103,10 +103,14 @@ class Cards:
         """Who needs no card of their own. None for a channel, where nobody gets one."""
         if home is None or is_dm(home.channel):
             return frozenset()
+        directory, present = self._api.workspace.directory, None
         # It is nearly always a channel, whose card must not wait until Slack can say so.
         with suppress(Unconfirmed):
-            return await self._api.workspace.directory.group_dm_members(home.channel)
-        return None
+            if await directory.is_group_dm(home.channel):
+                # Should Slack not list them, a second card is better than none.
+                present = frozenset[str]()
+                present = await directory.group_dm_members(home.channel)
+        return present
 
     async def _admins(self) -> list[str]:
         return await members(self._deployment, self._deployment.config.settings.slack.admins)
