@@ -40,8 +40,12 @@ def begin(scene: Scene, call: Call) -> Moves:
 def key_of(run: Run, call: Call) -> str:
     """The same for a call that is made again, also by way of `resume_from`, unless its arguments have changed."""
     place = call.id if call.talk or not run.visit else f"{run.visit.name} {run.finishes[run.visit.name]} {call.item}"
-    shared = run.started.lineage and run.started.lineage.recheck
-    return digest(shared or run.id, place, json.dumps(call.arguments, sort_keys=True))
+    return digest(_shared_key(run) or run.id, place, json.dumps(call.arguments, sort_keys=True))
+
+
+def _shared_key(run: Run) -> str | None:
+    lineage = run.started.lineage
+    return lineage.recheck or lineage.key if lineage else None
 
 
 def gone_stale(run: Run, call: Call) -> e.Returned | None:
@@ -127,6 +131,7 @@ def _lineage(scene: Scene, call: Call) -> e.Lineage:
         owes=run.owes,
         only_reads=_is_taken_for_a_read(call) or bool(inherited and inherited.only_reads),
         recheck=_recheck(run, call),
+        key=key_of(run, call) if _shared_key(run) and call.target.startswith("function.") else None,
     )
     clocks = [(execution.delegation.timeout, "delegation.timeout")] if call.target.startswith("agent.") else []
     if run.is_function:

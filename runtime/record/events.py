@@ -58,6 +58,8 @@ class Lineage:
     """A model called it unasked as a read, which a new config must not turn into a write."""
     recheck: str | None = None
     """Set when its caller can go back to a `resume_from` and call it anew: the key that each such call shares."""
+    key: str | None = None
+    """The same, for one that cannot go back itself, but is called anew when a function above it does."""
 
 
 # From outside

@@ -263,6 +263,18 @@ async def test_an_earlier_nested_function_rules_out_going_back_only_if_it_wrote(
     assert await run_it_again(team, pay, "function.outer") == calls
 
 
+@pytest.mark.parametrize("target", ["function.hold", "function.deeper"])
+async def test_going_back_keeps_the_keys_of_the_functions_under_a_functions_own_list(team, target):
+    pay = checked_payment(team, False)
+    team.erp.add("hold", lambda arguments: {}, "idempotent")
+    team.function("hold", {"steps": {"go": {"call": "erp.hold"}}})
+    team.function("deeper", {"steps": {"go": {"call": "function.hold"}}})
+    team.function("outer", {"steps": {"each": {"for_each": [1, 2], "call": target}, "pay": {"call": "erp.pay"}}})
+    assert await run_it_again(team, pay, "function.outer") == "check hold hold pay check hold hold pay"
+    keys = [each.key for each in team.erp.calls if each.tool == "hold"]
+    assert set(keys[:2]) == set(keys[2:]) and len(set(keys)) == 2
+
+
 async def test_a_function_under_a_list_is_not_begun_again(team):
     assert await run_it_again(team, checked_payment(team, False), "function.send", for_each=[1]) == "check pay pay"
 
