@@ -48,7 +48,9 @@ def command(
     else:
         typer.echo(report.graph if graph else report_text(report, config, items))
         if unset:
-            typer.echo("`--offline` checks without variables.", err=True)
+            typer.echo(
+                "Until those variables are set, `--offline` checks the files alone, and starts no server.", err=True
+            )
         if graph and not report.ok:
             fail("\n".join(str(finding.problem) for finding in report.findings if finding.error))
     raise typer.Exit(0 if report.ok else 1)

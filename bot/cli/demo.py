@@ -27,8 +27,8 @@ from runtime.config.settings import ModelProfile
 from runtime.store import reads
 
 _SCRIPTED = (
-    "No ANTHROPIC_API_KEY is set, so a scripted model answers. It can play any suggested message, "
-    "and gives your own scripts any NAME=VALUE that you write."
+    "No ANTHROPIC_API_KEY is set, so a scripted model answers. It can play any suggested message. "
+    "For a script of your own, write its input in the message, such as amount=20."
 )
 _NOT_NEEDED = ("database", "slack", "http")
 

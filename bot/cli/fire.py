@@ -28,14 +28,22 @@ def command(
     except ValueError as error:
         fail(f"--input {error}.")
 
+    async def fire(config: Config, store: Store) -> requests.Accepted:
+        try:
+            return await requests.trigger(config, store, trigger, "dry_run" if dry_run else "schedule", given)
+        except requests.Refusal as refusal:
+            if refusal.code == "invalid_input" and not given:
+                refusal.message += """\nGive the input with --input '{"NAME": "VALUE"}'."""
+            raise
+
     async def rehearse(config: Config, store: Store) -> None:
-        begun = await requests.trigger(config, store, trigger, "dry_run", given)
+        begun = await fire(config, store)
         typer.echo(f"Fired {trigger} as dry run {begun.id}. It sends no write.", err=True)
         await follow(store, begun.id, wait, as_json)
 
     if dry_run:
         with_store(folder, rehearse)
         return
-    fired = with_store(folder, lambda config, store: requests.trigger(config, store, trigger, "schedule", given))
+    fired = with_store(folder, fire)
     known = f"Nothing was started: this key already has run {fired.id}. `handrail runs rerun {fired.id}` repeats it."
     tell_accepted(fired, f"Fired {trigger} as run {fired.id}." if fired.new else known, as_json)

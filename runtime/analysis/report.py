@@ -94,7 +94,7 @@ def analyse(
         {name: entry(flows[f"agent.{trigger.agent}"], unattended=True) for name, trigger in config.triggers.items()},
         {name: entries[f"function.{name}"] for name in config.functions},
         sorted(replace(f, problem=replace(f.problem, message=scrub(f.problem.message))) for f in set(findings())),
-        sorted(tool for tool in tools if effects.of(tool) == "unknown"),
+        sorted(tool for tool in tools - found.missing.keys() if effects.of(tool) == "unknown"),
         mermaid(flows, effects),
     )
 

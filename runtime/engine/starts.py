@@ -63,7 +63,7 @@ def checked_input(config: Config, target: str, input: Any) -> Json:
     try:
         return conform(definition_of(config, target).input, input)
     except Invalid as problem:
-        raise CannotStart(f"The input does not suit {target.partition('.')[2]}: {problem}") from None
+        raise CannotStart(f"The input does not suit the {target.replace('.', ' ', 1)}: {problem}") from None
 
 
 def triggered(

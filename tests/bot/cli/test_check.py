@@ -111,6 +111,7 @@ async def test_online_a_misspelt_tool_is_an_error_wherever_it_stands(online):
         "tools[0]: The MCP server erp has no tool gett; did you mean `get`?",
         "mcp.erp.effects.payy: The MCP server erp has no tool payy; did you mean `pay`?",
     ]
+    assert report["unknown_effects"] == []
 
 
 @pytest.mark.parametrize(
