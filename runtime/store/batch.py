@@ -116,7 +116,8 @@ class Batch:
         for change in transition.changes:
             if self._waits.get(change.question.id, (None,))[0] != change.version:
                 return Receipt("stale")
-        if transition.once and not transition.starts and any(m.run not in self.pending.runs for m in transition.mail):
+        is_input = not (transition.advance or transition.also or transition.starts)
+        if is_input and any(mail.run not in self.pending.runs for mail in transition.mail):
             # Retention has removed the run since it was read.
             return Receipt("stale")
         if transition.room:

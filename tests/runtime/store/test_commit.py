@@ -133,3 +133,8 @@ async def test_a_glance_sees_one_moment(url, store, open_store):
 
     assert await store.glance(look_twice) == (None, None)
     assert (await store.glance(reads.run_row, "a")).phase == "later"
+
+
+async def test_input_for_a_run_that_is_gone_is_refused_with_or_without_a_key(store):
+    mail = [Mail("gone", e.Heard("Go on"))]
+    assert await refusals(store, Transition(mail=mail), Transition(once=[Once("key")], mail=mail)) == ["stale"] * 2
