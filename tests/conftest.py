@@ -21,12 +21,13 @@ def pytest_configure():
     # No test speaks TLS, and each HTTP client would load the system's certificates. This folder has none.
     os.environ.pop("SSL_CERT_FILE", None)
     os.environ["SSL_CERT_DIR"] = str(Path(__file__).parent)
-
-
-def pytest_collection_finish():
-    # As `handrail run` does. Otherwise the collector goes through every module and test again and again.
-    gc.freeze()
     gc.set_threshold(20_000)
+
+
+def pytest_runtest_logstart():
+    # Each test's garbage goes before the next, and what is left is not searched again, so no test meets a long pause.
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -62,7 +62,7 @@ async def test_a_whole_conversation_needs_nothing_more(team, channel, agents_fea
     await slack.until(lambda: "Run erp.pay?" in slack.home(MANAGER).plain)
     await slack.click(MANAGER, card, "Approve")
     await slack.posted("It is paid")
-    assert slack.status(thread) == "processing" if agents_feature else asked.reactions == ["eyes"]
+    await slack.until(lambda: slack.status(thread) == "processing" if agents_feature else asked.reactions == ["eyes"])
     go_on.set()
     await slack.posted("It is paid in full.")
 

@@ -3,6 +3,8 @@ import asyncio
 import pytest
 
 from bot.playground.model import Answer, call
+from bot.slack.courier.previews import BETWEEN_SWEEPS
+from bot.slack.courier.stream import QUICK
 from runtime.store import signs
 from tests.support.team import Team
 
@@ -29,9 +31,9 @@ def replies(team, thread):
 async def working(team, task="erp.get_invoice", text="How much?"):
     """Gives the thread and its stream, once that shows the task."""
     thread = await team.ask(text)
-    stream = await team.slack.posted(task, thread=thread)
     await team.slack.until(lambda: team.slack.status(thread) == "processing")
-    return thread, stream
+    team.clock.skip(QUICK)
+    return thread, await team.slack.posted(task, thread=thread)
 
 
 async def cleared(team, thread):
@@ -101,6 +103,8 @@ async def test_after_sigkill_the_answer_comes_once_and_nothing_is_left_working(t
     team.release.set()
     await team.start()
     answer = await team.slack.posted("It is 12.")
+    await team.rests(thread)
+    team.clock.skip(BETWEEN_SWEEPS)
     await cleared(team, thread)
     assert replies(team, thread) == [answer]
 
@@ -113,7 +117,8 @@ async def paused(team, user="U0CLERK"):
     team.model.play(Answer(ANSWER, pause=team.release))
     await team.start()
     thread = await team.ask("How much?", user)
-    await team.model.asked()
+    await team.slack.until(lambda: team.slack.status(thread) == "processing")
+    team.clock.skip(QUICK)
     return thread
 
 

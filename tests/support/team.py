@@ -38,6 +38,7 @@ from tests.support.servers.ledger import Ledger
 CLERK, MANAGER, CONTROLLER, ADMIN = "U0CLERK", "U0MANAGER", "U0CONTROLLER", "U0ADMIN"
 API_KEY = "key-of-the-tests"
 PATIENCE = 20
+_ENDED_ALREADY = {("chat.delete", "message_not_found"), ("chat.stopStream", "message_not_in_streaming_state")}
 
 
 def merged(base, changes):
@@ -75,8 +76,14 @@ class Team:
         if self.bot or self.process:
             await self.kill()
         await self._parts.aclose()
-        assert not self.slack.rejections
-        assert not self.model.rejections
+        mistakes = [each for each in self.slack.rejections if not self._is_repeat(each)] + self.model.rejections
+        assert not mistakes, mistakes
+
+    def _is_repeat(self, rejection):
+        """A preview is ended a second time by a sweep that meets it, or by a bot that cannot know how far one got."""
+        calls = [(each.method, each.args.get("ts")) for each in self.slack.calls]
+        again = calls.count((rejection.method, rejection.args.get("ts"))) > 1
+        return again and (rejection.method, rejection.error) in _ENDED_ALREADY
 
     # The config. Changes take effect at the next start.
 
