@@ -5,9 +5,11 @@ from statistics import median
 
 from benchmarks.process import configure, disk, running
 from benchmarks.report import Figure, Options, medians
-from benchmarks.world import QUIET, new_world
+from benchmarks.world import new_world
 
 AT_ONCE = 32
+REST = 0.02
+"""Seconds in which the bot finishes with what came before, and the cores go idle."""
 CPU, RATE = f"Bot CPU per conversation, {AT_ONCE} at once, ms", f"Conversations a second, {AT_ONCE} at once"
 MESSAGE, CLICK = "Message to answer, alone, ms", "Click to answer, alone, ms"
 DISK, MEMORY = "Disk per conversation, KB", "Memory, MB"
@@ -25,7 +27,9 @@ async def _trial(options: Options, name: str) -> dict[str, float]:
             async with bot.measure("messages alone", alone):
                 messages = await world.crowd(world.chat, alone)
             async with bot.measure("conversations alone", alone):
-                clicks = await world.crowd(partial(world.converse, reading=QUIET), alone)
+                clicks = await world.crowd(world.converse, alone)
+            rested_messages = await world.crowd(partial(world.chat, rest=REST), alone)
+            rested_clicks = await world.crowd(partial(world.converse, rest=REST), alone)
             before = disk(world)
             async with bot.measure(f"conversations {AT_ONCE} at once", many) as used:
                 await world.crowd(world.converse, many, AT_ONCE)
@@ -34,6 +38,8 @@ async def _trial(options: Options, name: str) -> dict[str, float]:
                 RATE: 1000 / used.wall,
                 MESSAGE: median(messages),
                 CLICK: median(clicks),
+                "Message to answer, after a rest, ms": median(rested_messages),
+                "Click to answer, after a rest, ms": median(rested_clicks),
                 DISK: (disk(world) - before) / many,
                 MEMORY: bot.memory,
                 "Slack and model CPU per conversation, ms": used.world,

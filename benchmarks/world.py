@@ -19,8 +19,6 @@ from runtime.clock import Clock
 
 T = TypeVar("T")
 PATIENCE = 120
-QUIET = 0.02
-"""Seconds before whatever is timed alone, in which the bot finishes with what came before."""
 _REQUEST = re.compile(r"(Check|Pay) (INV-\d+) after (\d+) look-ups")
 _FINDING = "The invoice matches its purchase order, and all forty boxes were delivered."
 _HARMLESS = {("chat.delete", "message_not_found"), ("chat.getPermalink", "message_not_found")}
@@ -111,16 +109,17 @@ class World:
     async def card(self, asked: Message) -> Message:
         return await self._reply(asked, lambda message: "Approve" in message.buttons, "the card")
 
-    async def chat(self, person: str, lookups: int = 0) -> float:
+    async def chat(self, person: str, lookups: int = 0, rest: float = 0) -> float:
         """Gives the milliseconds from message to answer."""
+        await asyncio.sleep(rest)
         start = time.perf_counter()
         await self.answer(await self.send(person, "Check", lookups))
         return since(start)
 
-    async def converse(self, person: str, reading: float = 0) -> float:
+    async def converse(self, person: str, rest: float = 0) -> float:
         """A message, three look-ups, a click, a write and an answer. Gives the milliseconds from click to answer."""
         card = await self.card(asked := await self.send(person, "Pay", 3))
-        await asyncio.sleep(reading)
+        await asyncio.sleep(rest)
         self.approved.append(_REQUEST.search(asked.text)[2])
         start = time.perf_counter()
         await self.slack.click(person, card, "Approve")
@@ -134,8 +133,6 @@ class World:
 
         async def one(person: str) -> None:
             for _ in turns:
-                if at_once == 1:
-                    await asyncio.sleep(QUIET)
                 results.append(await act(person))
 
         await asyncio.gather(*(one(self.person(number)) for number in range(at_once)))

@@ -3,9 +3,10 @@ import asyncio
 import pytest
 
 from bot.playground.model import Answer, call
-from bot.slack.courier.previews import BETWEEN_SWEEPS
+from bot.slack.courier.previews import BETWEEN_SWEEPS, Previews
 from bot.slack.courier.stream import QUICK
 from runtime.store import signs
+from tests.support.stores import until
 from tests.support.team import Team
 
 
@@ -185,6 +186,33 @@ async def test_the_reaction_is_on_the_message_that_is_being_answered(team):
     assert (thread.reactions, later.reactions, context.reactions) == ([], ["eyes"], [])
     second.set()
     await team.slack.until(lambda: not later.reactions)
+
+
+async def test_no_reaction_is_added_while_slack_will_not_take_one_off(team):
+    async def held_turn():
+        team.model.play(Answer("Done.", hold=(hold := asyncio.Event())))
+        return await team.ask("Well?"), hold
+
+    team.settings(slack={"agents_feature": False})
+    team.slack.fail("reactions.remove", retry_after=1, times=None)
+    await team.start()
+    [previews] = [each for each in team.bot.deployment.watchers if isinstance(each, Previews)]
+    first, hold = await held_turn()
+    await team.slack.until(lambda: first.reactions)
+    hold.set()
+    await until(lambda: previews._behind)
+
+    second, hold = await held_turn()
+    await until(lambda: len(team.model.requests) == 2 and not previews._statuses)
+    hold.set()
+    await team.slack.posted("Done.", thread=second)
+    assert sum(call.method == "reactions.add" for call in team.slack.calls) == 1
+
+    team.slack.heal()
+    await until(lambda: team.clock.skip(1) or not (previews._behind or first.reactions))
+    third, hold = await held_turn()
+    await team.slack.until(lambda: third.reactions)
+    hold.set()
 
 
 async def test_a_stream_that_is_to_be_deleted_is_not_taken_for_the_answer_after_a_restart(team):

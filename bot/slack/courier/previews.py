@@ -57,6 +57,8 @@ class Previews(Watcher):
         self._sweeping: asyncio.Task[None] | None = None
         self._swept = -BETWEEN_SWEEPS
         self._warned = False
+        self._behind = False
+        """Slack takes reactions off more slowly than it puts them on, so none is added while some wait to come off."""
 
     # What the engine says
 
@@ -150,7 +152,7 @@ class Previews(Watcher):
         if over.is_set() or not (place := await self._place(stay.run)) or not place.thread:
             return
         id, kind, ts = stay.run.id, self._status_kind, ts or place.thread
-        if kind == "reaction" and not await stay.api.may("reactions:write"):
+        if kind == "reaction" and (self._behind or not await stay.api.may("reactions:write")):
             return
         sign = Sign(f"{kind}:{id}:{ts}", id, kind, place.channel, place.thread, ts, self._clock.now())
         await self._store.write(signs.put_up, sign)
@@ -166,7 +168,16 @@ class Previews(Watcher):
                 await self._store.write(signs.forget, sign.id)
                 return
         await over.wait()
-        await status.clear(stay.api, self._store, sign)
+        await self._clear(stay.api, sign)
+
+    async def _clear(self, api: Api, sign: Sign) -> bool:
+        """False if a reaction is left for a sweep."""
+        try:
+            await status.clear(api, self._store, sign)
+        except Later:
+            self._behind |= sign.kind == "reaction"
+            return sign.kind != "reaction"
+        return True
 
     async def _stream(self, stay: _Stay, stream: Stream, begins: float) -> None:
         run = stay.run
@@ -195,10 +206,11 @@ class Previews(Watcher):
             self._swept, self._sweeping = self._clock.now(), self._spawn(self._sweep(self.api))
 
     async def _sweep(self, api: Api) -> None:
+        caught_up = True
         for sign in await self._store.glance(signs.stale):
             if sign.kind in ("stream", "litter") or sign.run not in self._statuses:
-                with suppress(Later):
-                    await status.clear(api, self._store, sign)
+                caught_up &= await self._clear(api, sign)
+        self._behind = not caught_up
 
     def close(self) -> list[asyncio.Task[None]]:
         """Gives what is still clearing up."""
