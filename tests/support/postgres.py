@@ -3,11 +3,11 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
+from tests.support import ports
 from tests.support.needs import missing
 
 
@@ -32,9 +32,9 @@ class Postgres:
         self._folder = tempfile.mkdtemp(prefix="handrail-postgres-")
         if self._user:
             shutil.chown(self._folder, self._user)
-        with socket.create_server(("127.0.0.1", 0)) as free:
+        with ports.listener() as free:
             self.port = free.getsockname()[1]
-        self._run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", "--no-sync")
+            self._run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", "--no-sync")
         self.start()
         return self
 

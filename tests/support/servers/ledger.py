@@ -10,6 +10,8 @@ import uvicorn
 from mcp import types
 from mcp.server.lowlevel import Server
 
+from tests.support import ports
+
 KEY = "handrail/idempotency-key"
 HINTS = {
     "read": types.ToolAnnotations(read_only_hint=True),
@@ -69,7 +71,7 @@ class Ledger:
     async def __aenter__(self):
         server = Server("ledger", on_list_tools=self._list, on_call_tool=self._call)
         self._app = server.streamable_http_app(json_response=self._json_response)
-        listener = socket.create_server(("127.0.0.1", self._port))
+        listener = socket.create_server(("127.0.0.1", self._port)) if self._port else ports.listener()
         # Accepted sockets inherit this. Without it, each reply waits 40 ms for an acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._port = listener.getsockname()[1]
